@@ -1,0 +1,1 @@
+"""What every part stands on. Nothing here imports msgspec, so a project with no events starts fast."""

@@ -1,0 +1,93 @@
+"""Finding a project's root, and naming paths so that the names hold in any clone."""
+
+import os
+from functools import cached_property
+
+from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.files import ancestors, is_under, write_atomically
+from glass_cockpit.base.git import Git
+
+FOLDER = ".cockpit"
+STATE_FILES = ("cockpit/state.json", "casp/state.json")
+
+# File names need not be UTF-8, and JSON must be: stray bytes travel as private-use characters.
+_TO_NAME = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
+_FROM_NAME = {name: stray for stray, name in _TO_NAME.items()}
+
+
+def as_name(text: str) -> str:
+    return text if text.isascii() else text.translate(_TO_NAME)
+
+
+def as_path(name: str) -> str:
+    return name if name.isascii() else name.translate(_FROM_NAME)
+
+
+class Checkout:
+    """A project's folder on this machine."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.top = next(filter(_is_git_top, [root, *ancestors(root)]), None)
+        self.git = Git(root) if self.top else None
+        self.folder = os.path.join(root, FOLDER)
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.host = os.uname().nodename
+
+    @property
+    def is_project(self) -> bool:
+        return bool(self.top) or _is_marked(self.root)
+
+    @cached_property
+    def local(self) -> str:
+        """The folder for what is never committed, made on first use."""
+        folder = os.path.join(self.folder, "local")
+        if not os.path.exists(ignore := os.path.join(folder, ".gitignore")):
+            write_atomically(ignore, b"*\n", durable=False)
+        return folder
+
+    def contains(self, path: str) -> bool:
+        return is_under(path, self.top or self.root)
+
+    def name(self, path: str) -> str:
+        """An absolute path as the log writes it: from the root, else from `~`, else whole."""
+        if path.startswith(self.root + "/"):
+            name = path[len(self.root) + 1 :]
+            name = "./" + name if name.startswith("~") else name
+        elif self.contains(path):
+            name = os.path.relpath(path, self.root)
+        elif self.home != "/" and is_under(path, self.home):
+            name = "~" + path[len(self.home) :]
+        else:
+            name = path
+        return as_name(name)
+
+    def path(self, name: str) -> str:
+        name = as_path(name)
+        if name[:2] in ("~", "~/"):
+            return self.home + name[1:]
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def names_for(self, typed: str) -> list[str]:
+        """What a typed path may mean: from the current folder first, then from the root."""
+        paths = [os.path.abspath(os.path.join(base, os.path.expanduser(typed))) for base in (".", self.root)]
+        return list(dict.fromkeys(self.name(path) for path in [*paths, *map(os.path.realpath, paths)]))
+
+
+def find_checkout(repo: str | None = None) -> Checkout:
+    """`repo` or COCKPIT_REPO; else the nearest marked folder in this work tree; else its top; else here."""
+    if chosen := repo or os.environ.get("COCKPIT_REPO"):
+        if not os.path.isdir(chosen):
+            fix = "Give --repo, or COCKPIT_REPO, the project's folder."
+            raise CockpitError("repo-not-found", f"{chosen} is not a folder.", fix)
+        return Checkout(os.path.realpath(chosen))
+    here = os.getcwd()
+    return Checkout(next((up for up in [here, *ancestors(here)] if _is_marked(up) or _is_git_top(up)), here))
+
+
+def _is_git_top(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD")
+
+
+def _is_marked(folder: str) -> bool:
+    return os.path.isdir(f"{folder}/{FOLDER}") or any(os.path.isfile(f"{folder}/{file}") for file in STATE_FILES)

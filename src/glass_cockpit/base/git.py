@@ -1,0 +1,101 @@
+"""Every call to the `git` program."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from glass_cockpit.base.errors import CockpitError
+
+# A git hook exports these, and they would point our calls at the hook's repository.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class Head(NamedTuple):
+    git_dir: str
+    commit: str
+    branch: str
+
+
+class WorkTree(NamedTuple):
+    branch: str
+    commit: str
+    upstream: str
+    unpushed: int
+    uncommitted: list[str]
+
+
+class Git:
+    """git, as seen from one folder. Paths in and out are relative to it."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
+        import subprocess
+
+        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
+        environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+        try:
+            done = subprocess.run(command, input=stdin, capture_output=True, env=environment)
+        except FileNotFoundError:
+            raise CockpitError("git-missing", "git is not on PATH.", "Install git.") from None
+        if done.returncode and done.returncode not in allowed:
+            message = f"git {arguments[0]} failed: {' '.join(os.fsdecode(done.stderr).split())}"
+            raise CockpitError("git-failed", message, "git status")
+        return done.stdout
+
+    def lines(self, *arguments: str, allowed: tuple[int, ...] = ()) -> list[str]:
+        return os.fsdecode(self.call(*arguments, allowed=allowed)).split("\n")[:-1]
+
+    def paths(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> list[str]:
+        return os.fsdecode(self.call(*arguments, stdin=stdin, allowed=allowed)).split("\0")[:-1]
+
+    @cached_property
+    def head(self) -> Head:
+        git_dir, *commit = self.lines("rev-parse", "--absolute-git-dir", "--verify", "-q", "HEAD", allowed=(1,))
+        return Head(git_dir, "".join(commit), "".join(self.lines("branch", "--show-current")))
+
+    def work_tree(self) -> WorkTree:
+        """Uncommitted paths are relative to the top of the work tree, as git prints them."""
+        entries = self.paths("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
+        header = dict(entry.split(" ", 2)[1:] for entry in entries if entry.startswith("# "))
+        columns = {"1": 8, "u": 10, "?": 1}
+        return WorkTree(
+            branch=header["branch.head"],
+            commit=header["branch.oid"].replace("(initial)", ""),
+            upstream=header.get("branch.upstream", ""),
+            unpushed=int(header.get("branch.ab", "0").split()[0]),
+            uncommitted=[entry.split(" ", columns[entry[0]])[-1] for entry in entries if entry[0] in columns],
+        )
+
+    def tracked(self) -> list[str]:
+        return self.paths("ls-files", "-z")
+
+    def untracked(self, folder: str) -> list[str]:
+        """Ignored files too."""
+        return self.paths("ls-files", "-z", "--others", "--", folder)
+
+    def visible(self) -> list[str]:
+        """Tracked files, and untracked ones that are not ignored."""
+        return self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Paths must not pass through a link. `./` keeps a leading colon from being read as magic."""
+        listed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        if not listed:
+            return set()
+        # 128: a path lies in a submodule. Those after it then count as visible, which errs toward stale.
+        return {path[2:] for path in self.paths("check-ignore", "-z", "--stdin", stdin=listed, allowed=(1, 128))}
+
+    def versions(self, path: str, commit: str) -> Iterator[bytes]:
+        """A file as a checkout would write it: at `commit`, then at each recent commit that changed it."""
+        changes = self.lines("log", "--all", "--format=%H", "-n", "100", "--", f":(literal){path}", allowed=(128,))
+        for revision in filter(None, [commit, *changes]):
+            yield self.call("cat-file", "--filters", f"{revision}:./{path}", allowed=(128,))
+
+    def lines_on_branches(self, folder: str) -> list[bytes]:
+        """Every line of every file under a folder, at the tip of any local branch."""
+        tips = set(self.lines("for-each-ref", "--format=%(objectname)", "refs/heads"))
+        blobs = {entry.split()[2] for tip in tips for entry in self.paths("ls-tree", "-rz", tip, "--", folder)}
+        return self.call("cat-file", "--batch", stdin="\n".join(blobs).encode()).split(b"\n")

@@ -1,0 +1,1 @@
+"""The command line, a thin surface over the table of operations."""

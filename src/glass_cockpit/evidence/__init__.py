@@ -1,0 +1,1 @@
+"""Runs, what they depend on, and the claims that cite them."""

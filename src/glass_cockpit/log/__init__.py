@@ -1,0 +1,1 @@
+"""The log: immutable event files, their index and their journal."""

@@ -1,0 +1,176 @@
+"""A disposable index of the event files, so that a question costs what its answer does.
+
+It holds events and not reduced state, because a merge inserts events into the past.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from glass_cockpit.base.database import Databases, transaction
+from glass_cockpit.base.hashing import short_digest
+from glass_cockpit.log.event import FORMAT, Codec, Event, Unreadable, type_name
+from glass_cockpit.log.files import EVENTS_FOLDER, EventFiles
+
+E = TypeVar("E", bound=Event)
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS state (listing TEXT, epoch TEXT);
+CREATE TABLE IF NOT EXISTS files (file INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, signature TEXT);
+CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
+CREATE TABLE IF NOT EXISTS events (
+    event INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, clock INTEGER, type TEXT, line BLOB, UNIQUE (clock, id));
+CREATE INDEX IF NOT EXISTS events_by_type ON events (type, clock, id);
+CREATE TABLE IF NOT EXISTS copies (file INTEGER, event INTEGER, PRIMARY KEY (file, event)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS copies_by_event ON copies (event);
+CREATE TABLE IF NOT EXISTS keys (
+    key TEXT, clock INTEGER, id TEXT, event INTEGER, PRIMARY KEY (key, clock, id)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS keys_by_event ON keys (event);
+CREATE TABLE IF NOT EXISTS damage (file INTEGER, line INTEGER, cause TEXT, newer INTEGER);
+INSERT INTO state SELECT '', hex(randomblob(8)) WHERE NOT EXISTS (SELECT * FROM state)
+"""
+_BY_KEY = "SELECT line FROM keys JOIN events USING (event) WHERE key = ?"
+_LAST_KEY = "\U0010ffff"
+
+
+class Damage(NamedTuple):
+    path: str
+    line: int
+    cause: str
+    newer: bool
+
+
+class Position(NamedTuple):
+    """Within one epoch, events are only ever added."""
+
+    epoch: str
+    last_added: int
+
+
+class Index:
+    def __init__(self, databases: Databases, files: EventFiles, codec: Codec) -> None:
+        self._files, self._codec = files, codec
+        self._db = databases.open(f"index-{short_digest(f'{FORMAT} {codec.names} {_SCHEMA}')[:6]}", _SCHEMA)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in new files, and forget the events of those that went."""
+        if _listing_digest(self._files.listing()) == self._value("SELECT listing FROM state"):
+            return
+        # Listing inside the transaction keeps a slow reader from undoing a newer refresh.
+        with transaction(self._db):
+            known = {(name, signature): file for file, name, signature in self._db.execute("SELECT * FROM files")}
+            while not self._take_in(listing := self._files.listing(), known):
+                pass
+            self._forget([file for (name, signature), file in known.items() if listing.get(name) != signature])
+            self._db.execute("UPDATE state SET listing = ?", (_listing_digest(listing),))
+
+    def _take_in(self, listing: dict[str, str], known: dict[tuple[str, str], int]) -> bool:
+        """False if the listing did not hold: one made while a file is absorbed can miss both old and new."""
+        for entry in listing.items() - known.keys():
+            known[entry] = file = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?)", entry).lastrowid or 0
+            try:
+                for number, line in self._files.lines(entry[0]):
+                    self._add(file, number, line)
+            except FileNotFoundError:
+                return False
+        return listing.keys() == self._files.names()
+
+    def _add(self, file: int, number: int, line: bytes) -> None:
+        event = self._codec.read(line)
+        if isinstance(event, Unreadable):
+            self._db.execute("INSERT INTO damage VALUES (?, ?, ?, ?)", (file, number, *event))
+            return
+        held = self._db.execute("SELECT event, line FROM events WHERE clock = ? AND id = ?", event.order).fetchone()
+        row = held[0] if held else None
+        if not held or held[1] != line:
+            row = self._store(event, line, row)
+        self._db.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", (file, row))
+
+    def _store(self, event: Event, line: bytes, replacing: int | None) -> int | None:
+        if replacing:
+            self._drop([replacing])
+        values = (replacing, event.id, event.clock, type_name(type(event)), line)
+        row = self._db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", values).lastrowid
+        keys = [(key, *event.order, row) for key in set(event.keys())]
+        self._db.executemany("INSERT INTO keys VALUES (?, ?, ?, ?)", keys)
+        return row
+
+    def _forget(self, files: list[int]) -> None:
+        only_copy = """SELECT event FROM copies AS this WHERE file = ?1
+            AND NOT EXISTS (SELECT * FROM copies WHERE event = this.event AND file != ?1)"""
+        for file in files:
+            self._drop([row for (row,) in self._db.execute(only_copy, (file,))])
+            for table in ("copies", "damage", "files"):
+                self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+
+    def _drop(self, events: list[int]) -> None:
+        if events:
+            for table in ("keys", "events"):
+                self._db.executemany(f"DELETE FROM {table} WHERE event = ?", [(event,) for event in events])
+            self._db.execute("UPDATE state SET epoch = ?", (os.urandom(8).hex(),))
+
+    def _value(self, query: str, *values: object) -> Any:
+        return self._db.execute(query, values).fetchone()[0]
+
+    def _events(self, query: str, *values: object) -> list[Any]:
+        decode = self._codec.decoder.decode
+        return [decode(line) for (line,) in self._db.execute(query, values)]
+
+    def keyed(self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
+        """The events that carry a key, oldest first."""
+        events = self._events(f"{_BY_KEY} AND keys.clock >= ? ORDER BY keys.clock, keys.id", key, since_clock)
+        return [event for event in events if isinstance(event, kind)]
+
+    def latest(self, kind: type[E], key: str) -> E | None:
+        return next(self.newest_keyed(kind, key), None)
+
+    def newest_keyed(self, kind: type[E], key: str) -> Iterator[E]:
+        """Reads a few at a time, for callers that stop at the first that suits."""
+        query = f"{_BY_KEY} AND (keys.clock, keys.id) < (?, ?) ORDER BY keys.clock DESC, keys.id DESC LIMIT ?"
+        return (event for event in self._pages(query, key) if isinstance(event, kind))
+
+    def newest(self, kinds: Sequence[str] = ()) -> Iterator[Event]:
+        """Every event, or those of some types, newest first."""
+        of_kind = f"type IN ({', '.join('?' * len(kinds))}) AND" if kinds else ""
+        query = f"SELECT line FROM events WHERE {of_kind} (clock, id) < (?, ?) ORDER BY clock DESC, id DESC LIMIT ?"
+        return self._pages(query, *kinds)
+
+    def _pages(self, query: str, *values: object) -> Iterator[Event]:
+        """No cursor stays open between pages, since an open one would hold up other processes' refreshes."""
+        before, size = (2**62, ""), 1
+        while True:
+            yield from (page := self._events(query, *values, *before, size))
+            if len(page) < size:
+                return
+            before, size = page[-1].order, min(size * 8, 4096)
+
+    def keys_starting(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT key FROM keys WHERE key >= ? AND key < ?"
+        return [key for (key,) in self._db.execute(query, (prefix, prefix + _LAST_KEY))]
+
+    def holds(self, event: Event) -> bool:
+        return bool(self._value("SELECT count(*) FROM events WHERE clock = ? AND id = ?", *event.order))
+
+    def clock(self) -> int:
+        return int(self._value("SELECT max(clock) FROM events") or 0)
+
+    def position(self) -> Position:
+        return Position(*self._db.execute("SELECT epoch, (SELECT ifnull(max(event), 0) FROM events) FROM state").fetchone())
+
+    def keys_added_since(self, position: Position) -> set[str]:
+        query = "SELECT key FROM keys INDEXED BY keys_by_event WHERE event > ?"
+        return {key for (key,) in self._db.execute(query, (position.last_added,))}
+
+    def damage(self) -> list[Damage]:
+        rows = self._db.execute("SELECT name, line, cause, newer FROM damage JOIN files USING (file) ORDER BY 1, 2")
+        return [Damage(f"{EVENTS_FOLDER}/{name}", line, cause, bool(newer)) for name, line, cause, newer in rows]
+
+    def intact(self, names: Iterable[str]) -> list[str]:
+        """Those of these files that were read, and read whole."""
+        query = "SELECT count(*) FROM files WHERE name = ? AND file NOT IN (SELECT file FROM damage)"
+        return [name for name in names if self._value(query, name)]
+
+
+def _listing_digest(listing: dict[str, str]) -> str:
+    return short_digest("\n".join([*listing, *listing.values()]))

@@ -1,0 +1,111 @@
+"""Keeping secrets and home folders out of text that will be committed."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+
+from glass_cockpit.base.text import storable
+
+MASK = "[redacted]"
+
+_SECRET_ENDINGS = ("secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "authorization")
+_SECRET_WORDS = {"secrets", "pass", "pwd", "auth", "cookie", "bearer", "pat", "dsn", "webhook"}
+# `--max-token`, `--sort-key` and `--password-file` hold no secret, and they tell recipes apart.
+_PLAIN_BEFORE = {"max", "min", "num", "n", "per", "eos", "bos", "pad", "unk", "sep", "mask", "cls", "stop", "sort"}
+_PLAIN_BEFORE |= {"group", "primary", "label", "text", "input", "output", "metric", "join", "answer", "public", "no"}
+_PLAIN_LAST = {"file", "path", "dir", "sock", "limit", "budget", "count", "len", "length", "size", "dim", "rate"}
+_PLAIN_LAST |= {"name", "type", "mode", "k", "column", "col", "field", "index", "acc", "accuracy", "loss"}
+
+# Kept as text, and compiled by `re` on first use: most commands never redact.
+_TOKEN_SHAPES = r"""(?x)
+    -----BEGIN[A-Z\ ]*PRIVATE\ KEY[A-Z\ ]*-----[\s\S]*?(?:-----END[A-Z\ ]*-----|\Z)
+  | (?<![A-Za-z0-9])(?:
+        (?:sk|rk)[-_](?:live|test|ant|proj)[-_][\w-]{10,} | sk-[\w-]{16,} | (?:gh[pousr]|hf|npm|gsk|r8)_\w{16,}
+      | (?:github_pat_|glpat-|pypi-|xai-|ya29\.|AIza|SG\.)[\w.-]{20,} | x(?:ox[a-z]|app)-[\w-]{10,}
+      | A[KS]IA[A-Z0-9]{16} | eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)
+  | (?<=hooks\.slack\.com/services/)[\w/]+
+"""
+_URL_CREDENTIALS = r"(?<=://)[^\s/'\"]+(?=@)"
+_SCHEME_CREDENTIALS = r"(?i)(?:\bbearer|authorization\W{1,4}(?:basic|token))\s+([^\s'\"]{6,})"
+_VALUE = r"""("[^"\n]*"|'[^'\n]*'|[^\s'"&;]+)"""
+_ASSIGNED = rf"""(?<![\w.-])(?=([\w.-]{{1,80}})["']?[ \t]*[=:][ \t]*{_VALUE})"""
+_FLAGGED = rf"""(?<![\w-])(?=(--?[\w.-]{{1,80}})(?:["'],)?[ \t]+(?!--){_VALUE})"""
+_USER_FLAG = r"(?<![\w-])(?:-u|--user)[ =]+[^\s:]+:([^\s'\"]+)"
+
+
+def is_secret_name(name: str) -> bool:
+    """Judged by words, so that `HF_TOKEN` and `apiKey` are secret while `max_tokens` and `keyword` are not."""
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    if not words or words[-1] in _PLAIN_LAST or name in ("PWD", "OLDPWD", "pass", "PASS"):
+        return False
+    return any(
+        word.endswith(_SECRET_ENDINGS)
+        or (word in _SECRET_WORDS and word == words[-1])
+        or (word.endswith(("token", "accesskey", "secretkey")) or word == "key") and before not in _PLAIN_BEFORE
+        for before, word in pairwise(["", *words])
+    )
+
+
+class Redactor:
+    """Knows the secret values in an environment and a command, and masks them wherever they turn up."""
+
+    def __init__(self, environment: Mapping[str, str], command: Sequence[str] = (), home: str = "") -> None:
+        values = [value for name, value in environment.items() if is_secret_name(name)]
+        values += [command[place] for place in _secret_places(command)]
+        for text in [*command, *(value for value in environment.values() if "://" in value)]:
+            values += [part for start, end in _secret_spans(text) for part in _with_password(text[start:end])]
+        lines = {line.strip("'\" ") for value in values for line in [value, *value.splitlines()]}
+        # A very short value would mask ordinary words and numbers.
+        self._values = sorted((storable(line) for line in lines if len(line) >= 6), key=len, reverse=True)
+        self._homes = {folder.rstrip("/") for folder in (home, environment.get("HOME", ""))} - {""}
+
+    def text(self, text: str) -> str:
+        text = storable(text)
+        for value in self._values:
+            text = text.replace(value, MASK)
+        text = _masked(text, _secret_spans(text))
+        for home in self._homes:
+            if home in text:
+                text = re.sub(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)", "~", text)
+        return text
+
+    def command(self, command: Sequence[str]) -> list[str]:
+        places = set(_secret_places(command))
+        return [MASK if place in places else self._argument(word) for place, word in enumerate(command)]
+
+    def _argument(self, word: str) -> str:
+        name, equals, _ = word.partition("=")
+        # The whole rest of one argument is the value, spaces and all.
+        if equals and name.startswith("-") and " " not in name and is_secret_name(name):
+            return f"{storable(name)}={MASK}"
+        return self.text(word)
+
+
+def _secret_places(command: Sequence[str]) -> Iterable[int]:
+    for place, (flag, value) in enumerate(pairwise(command), 1):
+        named = re.fullmatch(r"--?[\w.-]+", flag) and is_secret_name(flag) and not value.startswith("--")
+        if named or (flag in ("-u", "--user") and re.fullmatch(r"[\w.@-]+:\S+", value)):
+            yield place
+
+
+def _with_password(secret: str) -> list[str]:
+    return [secret, secret.partition(":")[2]]
+
+
+def _secret_spans(text: str) -> list[tuple[int, int]]:
+    if len(text) < 5 or re.fullmatch(r"[a-z./]+[0-9.]*", text):
+        return []
+    spans = [found.span() for shape in (_TOKEN_SHAPES, _URL_CREDENTIALS) for found in re.finditer(shape, text)]
+    spans += [found.span(1) for shape in (_SCHEME_CREDENTIALS, _USER_FLAG) for found in re.finditer(shape, text)]
+    for shape in (_ASSIGNED, _FLAGGED):
+        spans += [found.span(2) for found in re.finditer(shape, text) if is_secret_name(found[1])]
+    return spans
+
+
+def _masked(text: str, spans: list[tuple[int, int]]) -> str:
+    pieces, kept_from = [], 0
+    for start, end in sorted(spans):
+        if start >= kept_from:
+            pieces += [text[kept_from:start], MASK]
+        kept_from = max(kept_from, end)
+    return "".join([*pieces, text[kept_from:]])

@@ -1,0 +1,1 @@
+"""One lazy view of a checkout: its status, its check and the write gate."""

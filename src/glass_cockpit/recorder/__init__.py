@@ -1,0 +1,1 @@
+"""Running a command, and observing what it touches."""

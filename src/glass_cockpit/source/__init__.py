@@ -1,0 +1,1 @@
+"""Python source: parsing, fingerprints and reach."""

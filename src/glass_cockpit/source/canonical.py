@@ -1,0 +1,54 @@
+"""Syntax trees as text that is the same under every Python, which `ast.dump` is not."""
+
+import ast
+import warnings
+from collections.abc import Callable
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_IRRELEVANT_FIELDS = frozenset({"ctx", "type_comment", "type_ignores"})
+
+
+def parse(source: bytes | str) -> ast.Module | None:
+    """None for source that this Python could not run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+            # Some errors, such as `return` outside a function, only the compiler finds.
+            compile(tree, "<source>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return tree
+
+
+def canonical(node: object, stand_in: Callable[[Definition], str] | None = None) -> str:
+    """`stand_in` gives the text to put where a function or class is defined."""
+    if isinstance(node, list):
+        return f"[{','.join([canonical(item, stand_in) for item in node])}]"
+    if isinstance(node, ast.Constant):
+        return hex(node.value) if type(node.value) is int else ascii(node.value)
+    if isinstance(node, ast.Name):
+        return f"${node.id}"
+    if isinstance(node, ast.JoinedStr):
+        return f"f{canonical(_joined_parts(node))}"
+    if not isinstance(node, ast.AST):
+        return str(node)
+    if stand_in and isinstance(node, DEFINITIONS):
+        return stand_in(node)
+    # Newer Pythons add fields, empty where the new syntax is not used.
+    fields = ((name, getattr(node, name, None)) for name in node._fields if name not in _IRRELEVANT_FIELDS)
+    filled = [f"{name}={canonical(value, stand_in)}" for name, value in fields if value is not None and value != []]
+    return f"{type(node).__name__}({' '.join(filled)})"
+
+
+def _joined_parts(node: ast.JoinedStr) -> list[ast.expr]:
+    """Python 3.12 splits an f-string's literal text differently, and leaves empty pieces."""
+    parts: list[ast.expr] = []
+    for part in node.values:
+        if not isinstance(part, ast.Constant):
+            parts.append(part)
+        elif parts and isinstance(last := parts[-1], ast.Constant):
+            parts[-1] = ast.Constant(str(last.value) + str(part.value))
+        elif part.value:
+            parts.append(part)
+    return parts

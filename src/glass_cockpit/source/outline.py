@@ -1,0 +1,65 @@
+"""What is kept of a parsed Python file: a fingerprint for each part, and what each part mentions."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+# What code can get at without naming it: its own module's definitions, those and its imports',
+# any module's, or any attribute of an object.
+Reflection = Literal["own", "imports", "modules", "attributes"]
+
+
+class Import(NamedTuple):
+    module: str
+    level: int
+    names: tuple[str, ...]
+
+
+class Mentions(Struct, omit_defaults=True):
+    """What a piece of code refers to."""
+
+    used: set[str] = set()
+    """Names that it could call."""
+    named: set[str] = set()
+    """Names that must exist, though nothing here calls them: imports, bases, `__all__`."""
+    passed: set[str] = set()
+    """Imported names that it hands on as values. If one is a module, anything in it may be called."""
+    imports: list[Import] = []
+    reflection: set[Reflection] = set()
+    strings: set[str] = set()
+    """Text that could be a path, with `*` for the parts that are computed."""
+    keys: set[str] = set()
+    """Strings that it could look up, as opposed to store under."""
+    fetched: set[str] = set()
+    """Keys that it takes from data just loaded, before it stores to them; `*` if it goes through all."""
+
+
+class Function(Struct, omit_defaults=True):
+    """A function or method, with whatever is nested in it."""
+
+    name: str
+    owner: str
+    first_line: int
+    last_line: int
+    body: str
+    signature: str
+    mentions: Mentions
+    decorated: bool = False
+
+
+class Class(Struct, omit_defaults=True):
+    name: str
+    bases: list[str]
+    registered: bool = False
+    """A decorator or a metaclass has seen it."""
+
+
+class Outline(Struct, omit_defaults=True):
+    frame: str
+    """The fingerprint of what runs on import: all but the functions that merely get defined."""
+    mentions: Mentions
+    functions: dict[str, Function] = {}
+    """By qualified name, in order. A second definition of one name is `name#2`."""
+    classes: list[Class] = []
+    aliases: list[tuple[str, str]] = []
+    parsed: bool = True
