@@ -1,11 +1,10 @@
 """Remembered results of slow work, by key."""
 
 import os
-import sqlite3
-from contextlib import suppress
 from functools import cache
 
-from glass_cockpit.base.database import Databases, transaction
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.database import Database
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, stamp TEXT, value BLOB)"
 
@@ -13,14 +12,14 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, stamp TEXT, va
 class Cache:
     """A value is returned only to a caller that gives the stamp it was stored with."""
 
-    def __init__(self, databases: Databases) -> None:
-        self._connection = databases.open("cache", _SCHEMA)
+    def __init__(self, checkout: Checkout) -> None:
+        self._database = Database(checkout, "cache", _SCHEMA)
         self._unsaved: dict[bytes, tuple[str, bytes]] = {}
 
     def get(self, key: str, stamp: str) -> bytes | None:
         raw = os.fsencode(key)
         query = "SELECT stamp, value FROM memo WHERE key = ?"
-        row = self._unsaved.get(raw) or self._connection.execute(query, (raw,)).fetchone()
+        row = self._unsaved.get(raw) or next(iter(self._database.rows(query, raw)), None)
         return row[1] if row and row[0] == stamp else None
 
     def put(self, key: str, stamp: str, value: bytes) -> None:
@@ -28,11 +27,14 @@ class Cache:
 
     def save(self) -> None:
         if self._unsaved:
-            rows = [(key, *entry) for key, entry in self._unsaved.items()]
-            # A full or read-only disk must not fail a command that has its answer.
-            with suppress(sqlite3.OperationalError), transaction(self._connection):
-                self._connection.executemany("REPLACE INTO memo VALUES (?, ?, ?)", rows)
+            self._database.guarded(self._write)
             self._unsaved.clear()
+
+    def _write(self) -> None:
+        with self._database.transaction() as db:
+            db.executemany(
+                "REPLACE INTO memo VALUES (?, ?, ?)", ((key, *entry) for key, entry in self._unsaved.items())
+            )
 
 
 @cache

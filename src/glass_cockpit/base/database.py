@@ -2,46 +2,59 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from glass_cockpit.base.checkout import Checkout
 
+T = TypeVar("T")
 
-class Databases:
-    """Opens a checkout's caches: one file a host and no WAL, since `local/` may be on a shared file system."""
 
-    def __init__(self, checkout: Checkout, in_memory: bool = False) -> None:
-        self._checkout, self._in_memory = checkout, in_memory
-        self._opened: list[str] = []
+class Database:
+    """One file a host and no WAL, since `local/` may be on a shared file system.
 
-    def open(self, name: str, schema: str) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._path(name), timeout=60, isolation_level=None)
-        connection.execute("PRAGMA synchronous = OFF")
-        if not connection.execute("PRAGMA user_version").fetchone()[0]:
-            connection.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT")
-        return connection
+    If the file proves corrupt, full or read-only, it is dropped, and the work goes on in memory.
+    """
 
-    def _path(self, name: str) -> str:
+    def __init__(self, checkout: Checkout, name: str, schema: str, refill: Callable[[], None] | None = None) -> None:
+        self._schema, self._refill, self._path = schema, refill, ""
         try:
-            if self._in_memory or not os.path.isdir(self._checkout.folder):
-                return ":memory:"
-            path = f"{self._checkout.local}/{name}-{self._checkout.host}.sqlite"
-        except OSError:
-            return ":memory:"
-        self._opened.append(path)
-        return path
+            if os.path.isdir(checkout.folder):
+                self._path = f"{checkout.local}/{name}-{checkout.host}.sqlite"
+            self._connect()
+        except (OSError, sqlite3.DatabaseError):
+            self._abandon()
 
-    def discard(self) -> None:
-        """Remove the files after one proved unusable, so that the next command builds them again."""
-        for path in self._opened:
-            for file in (path, f"{path}-journal"):
-                with suppress(OSError):
-                    os.unlink(file)
+    def rows(self, query: str, *values: object) -> list[Any]:
+        return self.guarded(lambda: self.connection.execute(query, values).fetchall())
 
+    def guarded(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except sqlite3.DatabaseError:
+            if not self._path:
+                raise
+        self._abandon()
+        if self._refill:
+            self._refill()
+        return work()
 
-@contextmanager
-def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        yield
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        self.connection.execute("BEGIN IMMEDIATE")
+        with self.connection:
+            yield self.connection
+
+    def _connect(self) -> None:
+        self.connection = sqlite3.connect(self._path or ":memory:", timeout=60, isolation_level=None)
+        self.connection.execute("PRAGMA synchronous = OFF")
+        if not self.connection.execute("PRAGMA user_version").fetchone()[0]:
+            self.connection.executescript(f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = 1; COMMIT")
+
+    def _abandon(self) -> None:
+        for file in (self._path, f"{self._path}-journal") if self._path else ():
+            with suppress(OSError):
+                os.unlink(file)
+        self._path = ""
+        self._connect()

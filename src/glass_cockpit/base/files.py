@@ -5,8 +5,9 @@ import fcntl
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from io import BufferedReader
 
 from glass_cockpit.base.errors import Refused
@@ -90,6 +91,17 @@ def locked(path: str, wait_seconds: float) -> Iterator[None]:
 def is_under(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies in it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def link_resolver() -> Callable[[str], str]:
+    """`os.path.realpath` for many paths in few folders."""
+    real_folder = cache(os.path.realpath)
+
+    def resolve(path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.realpath(path) if os.path.islink(path) else os.path.join(real_folder(folder), name)
+
+    return resolve
 
 
 def ancestors(path: str) -> Iterator[str]:

@@ -88,11 +88,15 @@ class Git:
         # 128: a path lies in a submodule. Those after it then count as visible, which errs toward stale.
         return {path[2:] for path in self.paths("check-ignore", "-z", "--stdin", stdin=listed, allowed=(1, 128))}
 
+    def committed(self, path: str, revision: str = "HEAD") -> bytes:
+        """A file as a checkout would write it. Empty if the commit does not have it."""
+        return self.call("cat-file", "--filters", f"{revision}:./{path}", allowed=(128,))
+
     def versions(self, path: str, commit: str) -> Iterator[bytes]:
-        """A file as a checkout would write it: at `commit`, then at each recent commit that changed it."""
+        """A file at `commit`, then at each recent commit that changed it."""
         changes = self.lines("log", "--all", "--format=%H", "-n", "100", "--", f":(literal){path}", allowed=(128,))
         for revision in filter(None, [commit, *changes]):
-            yield self.call("cat-file", "--filters", f"{revision}:./{path}", allowed=(128,))
+            yield self.committed(path, revision)
 
     def lines_on_branches(self, folder: str) -> list[bytes]:
         """Every line of every file under a folder, at the tip of any local branch."""

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from blake3 import blake3
 
@@ -43,21 +44,34 @@ class NotHashedYet(Exception):
 class Hasher:
     def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
         self.cache, self._progress = cache, progress
-        self.hurried = False
+        self._hurried = False
         self._seconds_spent = 0.0
+
+    @contextmanager
+    def hurrying(self, hurried: bool) -> Iterator[None]:
+        """Meanwhile, hashing that would take long raises NotHashedYet instead."""
+        self._hurried, spent_before = hurried, self._seconds_spent
+        self._seconds_spent = 0
+        try:
+            yield
+        finally:
+            self._hurried = False
+            self._seconds_spent += spent_before
 
     def file(self, path: str, stat: os.stat_result) -> str:
         if known := self.cache.get(f"digest {path}", signature(stat)):
             return known.decode()
+        if stat.st_size > _HURRIED_FILE_BYTES and not (self._hurried or is_settled(stat)):
+            # A moment's wait now saves hashing a large new output a second time.
+            time.sleep(0.05)
         settled = is_settled(stat)
-        found = self.read(path, stat.st_size)
+        found = self._read(path, stat.st_size)
         if settled:
             self.cache.put(f"digest {path}", signature(stat), found.encode())
         return found
 
-    def read(self, path: str, size: int) -> str:
-        """Hash without the cache, for callers that keep their own."""
-        if self.hurried and (size > _HURRIED_FILE_BYTES or self._seconds_spent > _HURRIED_SECONDS):
+    def _read(self, path: str, size: int) -> str:
+        if self._hurried and (size > _HURRIED_FILE_BYTES or self._seconds_spent > _HURRIED_SECONDS):
             raise NotHashedYet(path)
         started, done = time.monotonic(), 0
         hasher = blake3(max_threads=blake3.AUTO if size > _CHUNK_BYTES else 1)

@@ -4,10 +4,12 @@ It holds events and not reduced state, because a merge inserts events into the p
 """
 
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from glass_cockpit.base.database import Databases, transaction
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.database import Database
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.log.event import FORMAT, Codec, Event, Unreadable, type_name
 from glass_cockpit.log.files import EVENTS_FOLDER, EventFiles
@@ -48,17 +50,24 @@ class Position(NamedTuple):
 
 
 class Index:
-    def __init__(self, databases: Databases, files: EventFiles, codec: Codec) -> None:
+    def __init__(self, checkout: Checkout, files: EventFiles, codec: Codec) -> None:
         self._files, self._codec = files, codec
-        self._db = databases.open(f"index-{short_digest(f'{FORMAT} {codec.names} {_SCHEMA}')[:6]}", _SCHEMA)
+        layout = short_digest(f"{FORMAT} {codec.names} {_SCHEMA}")[:6]
+        self._database = Database(checkout, f"index-{layout}", _SCHEMA, refill=self._synchronise)
         self.refresh()
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        return self._database.connection
 
     def refresh(self) -> None:
         """Take in new files, and forget the events of those that went."""
-        if _listing_digest(self._files.listing()) == self._value("SELECT listing FROM state"):
-            return
+        if _listing_digest(self._files.listing()) != self._value("SELECT listing FROM state"):
+            self._database.guarded(self._synchronise)
+
+    def _synchronise(self) -> None:
         # Listing inside the transaction keeps a slow reader from undoing a newer refresh.
-        with transaction(self._db):
+        with self._database.transaction():
             known = {(name, signature): file for file, name, signature in self._db.execute("SELECT * FROM files")}
             while not self._take_in(listing := self._files.listing(), known):
                 pass
@@ -111,11 +120,11 @@ class Index:
             self._db.execute("UPDATE state SET epoch = ?", (os.urandom(8).hex(),))
 
     def _value(self, query: str, *values: object) -> Any:
-        return self._db.execute(query, values).fetchone()[0]
+        return self._database.rows(query, *values)[0][0]
 
     def _events(self, query: str, *values: object) -> list[Any]:
         decode = self._codec.decoder.decode
-        return [decode(line) for (line,) in self._db.execute(query, values)]
+        return [decode(line) for (line,) in self._database.rows(query, *values)]
 
     def keyed(self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
         """The events that carry a key, oldest first."""
@@ -147,7 +156,7 @@ class Index:
 
     def keys_starting(self, prefix: str) -> list[str]:
         query = "SELECT DISTINCT key FROM keys WHERE key >= ? AND key < ?"
-        return [key for (key,) in self._db.execute(query, (prefix, prefix + _LAST_KEY))]
+        return [key for (key,) in self._database.rows(query, prefix, prefix + _LAST_KEY)]
 
     def holds(self, event: Event) -> bool:
         return bool(self._value("SELECT count(*) FROM events WHERE clock = ? AND id = ?", *event.order))
@@ -156,14 +165,14 @@ class Index:
         return int(self._value("SELECT max(clock) FROM events") or 0)
 
     def position(self) -> Position:
-        return Position(*self._db.execute("SELECT epoch, (SELECT ifnull(max(event), 0) FROM events) FROM state").fetchone())
+        return Position(*self._database.rows("SELECT epoch, (SELECT ifnull(max(event), 0) FROM events) FROM state")[0])
 
     def keys_added_since(self, position: Position) -> set[str]:
         query = "SELECT key FROM keys INDEXED BY keys_by_event WHERE event > ?"
-        return {key for (key,) in self._db.execute(query, (position.last_added,))}
+        return {key for (key,) in self._database.rows(query, position.last_added)}
 
     def damage(self) -> list[Damage]:
-        rows = self._db.execute("SELECT name, line, cause, newer FROM damage JOIN files USING (file) ORDER BY 1, 2")
+        rows = self._database.rows("SELECT name, line, cause, newer FROM damage JOIN files USING (file) ORDER BY 1, 2")
         return [Damage(f"{EVENTS_FOLDER}/{name}", line, cause, bool(newer)) for name, line, cause, newer in rows]
 
     def intact(self, names: Iterable[str]) -> list[str]:

@@ -8,7 +8,6 @@ from contextlib import suppress
 import msgspec
 
 from glass_cockpit.base.checkout import Checkout
-from glass_cockpit.base.database import Databases
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.limits import EVENT_BYTES
@@ -23,11 +22,11 @@ _BATCH_VARIABLES = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID")
 
 
 class Log:
-    def __init__(self, checkout: Checkout, databases: Databases, kinds: Sequence[type[Event]]) -> None:
+    def __init__(self, checkout: Checkout, kinds: Sequence[type[Event]]) -> None:
         self._checkout = checkout
         self._files = EventFiles(checkout)
         self.codec = Codec(kinds)
-        self.index = Index(databases, self._files, self.codec)
+        self.index = Index(checkout, self._files, self.codec)
 
     def append(self, events: Sequence[Event], actor: str) -> list[Event]:
         """Write events as one new file, and return them with their envelopes."""

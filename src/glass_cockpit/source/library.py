@@ -6,6 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from glass_cockpit.base.cache import Cache, code_stamp
+from glass_cockpit.base.hashing import digest
 from glass_cockpit.source.outline import Outline
 
 
@@ -24,8 +25,10 @@ class Library:
         stamp = f"{code_stamp('source')} {sys.hexversion}"
         if kept := self._cache.get(key, stamp):
             return msgspec.msgpack.decode(kept, type=Outline)
-        from glass_cockpit.source.outliner import outline_source
+        from glass_cockpit.base.hashing import digest
+from glass_cockpit.source.outliner import outline_source
 
-        outline = outline_source(read())
-        self._cache.put(key, stamp, msgspec.msgpack.encode(outline))
+        outline = outline_source(content := read())
+        # The file may have been saved again since it was hashed.
+        self._cache.put(f"outline {digest(content)}", stamp, msgspec.msgpack.encode(outline))
         return outline

@@ -18,7 +18,7 @@ class Notice:
     """Built from each module's outline and the keys of its reached functions."""
 
     def __init__(self, reached: Iterable[tuple[Outline, Collection[str]]], test_names: Sequence[str]) -> None:
-        self._test_names = test_names
+        self.test_names = test_names
         self._names: set[str] = set()
         self._any_attribute = False
         outlines = []
@@ -40,7 +40,7 @@ class Notice:
         }
 
     def _could_notice(self, function: Function) -> bool:
-        if function.name in self._names or function.decorated or is_found_by_name(function, self._test_names):
+        if function.name in self._names or function.decorated or is_found_by_name(function, self.test_names):
             return True
         return bool(function.owner) and (
             self._any_attribute or function.owner in self._overridable or function.name in _PROTOCOL_METHODS

@@ -123,7 +123,14 @@ class _Outliner:
         first_line = min(part.lineno for part in [node, *node.decorator_list])
         class_name = owner.rstrip(".").rpartition(".")[2]
         self._functions[key] = Function(
-            node.name, class_name, first_line, node.end_lineno or 0, canonical(node.body), signature, mentions, decorated
+            node.name,
+            class_name,
+            first_line,
+            node.end_lineno or 0,
+            canonical(node.body),
+            signature,
+            mentions,
+            decorated,
         )
         self._used_before[key] = self._used()
         unbound = any(not (bindings[name] or self._module_bindings[name] or name in _BUILTINS) for name in needed)

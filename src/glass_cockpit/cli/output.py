@@ -1,0 +1,94 @@
+"""Printing replies and errors. Stored text reaches the terminal only as text."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
+from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.text import Line, Styled, printable
+from glass_cockpit.operations.definition import Reply
+from glass_cockpit.operations.wording import fix_line
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_COLOURS = {
+    **dict.fromkeys(("pass", "valid", "succeeded", "fresh", "added"), "32"),
+    **dict.fromkeys(("fail", "stale", "recheck", "contradicted", "failed", "lost", "removed"), "31"),
+    **dict.fromkeys(("warn", "unknown", "accepted", "interrupted"), "33"),
+    **dict.fromkeys(("fix", "running"), "36"),
+    **dict.fromkeys(("quiet", "retired", "na"), "2"),
+    "title": "1",
+}
+
+
+def print_reply(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        _print_json(reply.data)
+    else:
+        _print_lines(reply.lines, 1)
+    _print_lines(reply.notes, 2)
+
+
+def print_error(error: CockpitError, as_json: bool) -> None:
+    if as_json:
+        _print_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
+    else:
+        _print_lines([(Styled("cockpit:", "fail"), " ", error.message), fix_line(error.fix, "")], 2)
+
+
+def _print_json(data: object) -> None:
+    import json
+
+    _write(1, json.dumps(data, allow_nan=False) + "\n")
+
+
+def _print_lines(lines: Iterable[Line], stream: int) -> None:
+    coloured = os.isatty(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    parts = (line if isinstance(line, tuple) else (line,) for line in lines)
+    _write(stream, "".join("".join(_painted(part, coloured) for part in line) + "\n" for line in parts))
+
+
+def _painted(part: str, coloured: bool) -> str:
+    colour = coloured and isinstance(part, Styled) and _COLOURS.get(part.style)
+    return f"\x1b[{colour}m{printable(part)}\x1b[0m" if colour else printable(part)
+
+
+def _write(stream: int, text: str) -> None:
+    with open(stream, "wb", closefd=False) as file:
+        file.write(text.encode())
+
+
+class HashingProgress:
+    """Appears only once hashing has taken a second: a bar on a terminal, else one line."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._announced = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def show(self, path: str, done: int, total: int) -> None:
+        if not self._announced:
+            self._announced = True
+            self._start(path)
+        if self._bar:
+            name = printable(os.path.basename(path))
+            self._bar.update(self._bar.task_ids[0], description=name, completed=done, total=total)
+
+    def _start(self, path: str) -> None:
+        if not os.isatty(2):
+            _print_lines([f"cockpit: hashing {path} and any other new inputs; this is done once"], 2)
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+        columns = (TextColumn("hashing {task.description}", markup=False), BarColumn(), DownloadColumn())
+        self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+        self._bar.add_task("")
+        self._bar.start()

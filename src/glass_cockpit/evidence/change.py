@@ -1,0 +1,36 @@
+"""One difference between what a run used and what is there now."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    path: str
+    what: str
+    now: str = ""
+    """Tells this state of the thing from any other, so that an acceptance lapses at the next change."""
+    kind: Literal["changed", "unknown", "unhashed", "unsaid"] = "changed"
+    """`unsaid` only follows from another change, and counts only toward an acceptance."""
+    run: str = ""
+    via: str = ""
+    """The input through which an upstream run's change arrives."""
+    dated: bool = True
+
+    @property
+    def cause(self) -> str:
+        return f"{self.path}: {self.what}" if self.path else self.what
+
+    @property
+    def reason(self) -> str:
+        when = f" since {self.run}" if self.dated and self.kind == "changed" else f" ({self.run})"
+        return self.cause + (when if self.run else "") + (f", which wrote {self.via}" if self.via else "")
+
+
+def is_stale(changes: list[Change]) -> bool:
+    return any(change.kind == "changed" for change in changes)
+
+
+def said(changes: list[Change]) -> list[Change]:
+    """What to show: the certain changes, or if there are none, the doubts."""
+    return [change for change in changes if change.kind == "changed"] or changes

@@ -1,0 +1,202 @@
+"""Making a claim: finding the run and value behind each citation, and refusing what they do not support."""
+
+import math
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import islice
+
+import msgspec
+
+from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.ids import new_id
+from glass_cockpit.base.limits import require_text
+from glass_cockpit.base.text import nearest, some, storable
+from glass_cockpit.evidence import documents
+from glass_cockpit.evidence.agreement import Agreement
+from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Output, RunFinished, Value
+from glass_cockpit.evidence.history import Claim
+from glass_cockpit.evidence.judge import rerun_line
+from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.snapshots import Snapshots
+from glass_cockpit.evidence.tables import Ambiguous
+from glass_cockpit.evidence.values import as_value, whole_file, written_value
+
+_NOT_SAVED = "The claim was not saved."
+_MOST_RUNS_SEARCHED = 200
+
+
+def make_claim(
+    ledger: Ledger, text: str, cite: Sequence[str], expect: str, tolerance: float | None, amend: str | None
+) -> ClaimMade:
+    text = ledger.redact(require_text(text, "The claim's text"))
+    amended = ledger.history.find_claim(amend) if amend is not None else None
+    if amended and amended.retired:
+        raise Refused(
+            "claim-retired", f"{amended.made.claim} is retired. {_NOT_SAVED}", "Make it again without --amend."
+        )
+    if tolerance is not None and not (math.isfinite(tolerance) and tolerance >= 0):
+        raise Refused("tolerance-invalid", f"A tolerance of {tolerance} means nothing. {_NOT_SAVED}", "Give 0 or more.")
+    citer = _Citer(ledger)
+    citations = list({(c.run, c.label): c for c in map(citer.cite, cite)}.values())
+    if amended and not citations:
+        citations = [citer.cite_again(citation) for citation in amended.made.citations]
+        expect, tolerance = expect or amended.made.expect, amended.made.tolerance if tolerance is None else tolerance
+    if not citations:
+        message = f"A claim must cite a value that a recorded run wrote. {_NOT_SAVED}"
+        raise Refused("citation-missing", message, "Add --cite 'FILE#FIELD'; `cockpit runs` shows what runs wrote.")
+    expect = ledger.redact(require_text(expect, "--expect")) if expect else ""
+    made = ClaimMade(amended.made.claim if amended else new_id("C"), text, citations, expect, tolerance)
+    runs = [run for citation in citations if (run := ledger.history.finished(citation.run))]
+    Agreement(made).require_true([word for run in runs for word in run.command])
+    _require_standing(ledger, made, runs)
+    return made
+
+
+def _require_standing(ledger: Ledger, made: ClaimMade, runs: list[RunFinished]) -> None:
+    for run in runs:
+        if changes := [change for change in ledger.staleness.changes(run) if change.kind == "changed"]:
+            message = f"{run.run} is stale: {some([change.reason for change in changes], 2)}. {_NOT_SAVED}"
+            upstream = ledger.history.finished(changes[0].run)
+            raise Refused("run-stale", message, rerun_line(upstream or run))
+    verdict = ledger.judge.verdict(Claim(made, 0))
+    if verdict.status in ("recheck", "contradicted"):
+        raise Refused(f"claim-{verdict.status}", f"{verdict.reasons[0]}. {_NOT_SAVED}", verdict.rerun)
+
+
+class _Citer:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._history = ledger, ledger.history
+        self._snapshots = Snapshots(ledger.checkout)
+
+    def cite(self, typed: str) -> Citation:
+        """`typed` is [RUN:]FILE[#FIELD]."""
+        require_text(typed, "A citation")
+        run_id, rest = (found[1], found[2]) if (found := re.fullmatch(r"(?is)(R-\w{1,8}):(.+)", typed)) else ("", typed)
+        name, field = self._file_and_field(rest)
+        if not run_id:
+            return self._from(list(islice(self._history.writers(name), _MOST_RUNS_SEARCHED)), name, field)
+        run = self._history.find_run(run_id)
+        if not isinstance(run, RunFinished):
+            raise Refused("run-unfinished", f"{run.run} has not finished. {_NOT_SAVED}", "cockpit runs")
+        if not run.output(name):
+            wrote = some([output.path for output in run.outputs], 5) or "nothing"
+            raise Refused("file-not-in-run", f"{run.run} did not write {name}. {_NOT_SAVED}", f"It wrote: {wrote}")
+        return self._from([run], name, field)
+
+    def cite_again(self, old: Citation) -> Citation:
+        """The same field, from the newest run of the same recipe."""
+        cited = self._history.finished(old.run)
+        runs = [run for run in (self._history.repeats(cited) if cited else ()) if run.output(old.path)]
+        return self._from(runs, old.path, old.field)
+
+    def _file_and_field(self, text: str) -> tuple[str, str]:
+        """A `#` may stand in the file's name, or in a key."""
+        splits = [(text[:place], text[place + 1 :]) for place, letter in enumerate(text) if letter == "#"] + [
+            (text, "")
+        ]
+        readings = [(name, storable(field)) for file, field in splits for name in self._ledger.checkout.names_for(file)]
+        return next((reading for reading in readings if next(self._history.writers(reading[0]), None)), readings[0])
+
+    def _from(self, runs: list[RunFinished], name: str, field: str) -> Citation:
+        """The newest of these runs that wrote the field."""
+        written = [(run, output) for run in runs if (output := self._own_record(run, name))]
+        if not written:
+            raise self._never_written(name)
+        refusal = None
+        for run, output in written:
+            try:
+                value = self._value(run, output, field)
+            except Refused as error:
+                if error.code != "field-not-in-run":
+                    _require_success(run)
+                    raise refusal or error from None
+                refusal = refusal or error
+                continue
+            _require_success(run)
+            return Citation(run.run, name, field, value, self._later_values(run, output, field))
+        assert refusal
+        raise refusal
+
+    def _own_record(self, run: RunFinished, name: str) -> Output | None:
+        output = run.output(name)
+        if not output or output.path == name:
+            return output
+        digest = (self._snapshots.members(output.digest) or {}).get(name)
+        return Output(name, digest, 0) if digest else None
+
+    def _value(self, run: RunFinished, output: Output, field: str) -> Value:
+        documents.require_citable_size(output.path, output.size)
+        if not field:
+            return whole_file(output.digest)
+        if not documents.has_fields(output.path):
+            message = f"{output.path} has no fields: only JSON, JSON Lines and CSV do. {_NOT_SAVED}"
+            raise Refused("file-has-no-fields", message, f"Cite it whole: --cite {shlex.quote(output.path)}")
+        if (content := self._snapshots.version(output.path, output.digest, run.commit)) is not None:
+            return self._field(run, output, documents.read_document(output.path, content), field)
+        if (logged := output.values.get(field, NOT_WRITTEN)) != NOT_WRITTEN:
+            return logged
+        message = f"{output.path} has changed since {run.run} wrote it, and no copy is kept here. {_NOT_SAVED}"
+        raise Refused("output-gone", message, rerun_line(run))
+
+    def _field(self, run: RunFinished, output: Output, document: object, field: str) -> Value:
+        label = f"{output.path}#{field}"
+        try:
+            keys, raw = documents.find_field(document, field)
+        except documents.NoSuchField:
+            near = self._nearest_fields(document, field)
+            fix = (
+                f"Cite a field that it did write: {', '.join(near)}" if near else "Cite the whole file, with no #FIELD."
+            )
+            raise Refused("field-not-in-run", f"{run.run} wrote no {label}. {_NOT_SAVED}", fix) from None
+        if not documents.covers(output.credited, keys):
+            message = f"{label} was in the file before {run.run}, and no recorded run wrote it. {_NOT_SAVED}"
+            raise Refused(
+                "field-not-in-run", message, "Remove it from the file, and record the command that writes it."
+            )
+        if isinstance(raw, Ambiguous):
+            fix = f"Correct what writes {output.path}, then: {rerun_line(run)}"
+            raise Refused("value-ambiguous", f"{label} cannot be read with certainty: {raw.cause}. {_NOT_SAVED}", fix)
+        if isinstance(raw, float) and not math.isfinite(raw):
+            fix = f"Find out why it is not a number, then: {rerun_line(run)}"
+            raise Refused("value-not-finite", f"{label} is {documents.as_text(raw)}. {_NOT_SAVED}", fix)
+        return as_value(raw, field, self._ledger.redact)
+
+    def _nearest_fields(self, document: object, field: str) -> list[str]:
+        fields = list(islice(documents.main_fields(document), 5000))
+        same_end = [name for name in fields if name.rpartition(".")[2].lower() == field.rpartition(".")[2].lower()]
+        near = list(dict.fromkeys([*same_end, *nearest(field, fields)])) or fields
+        return [self._ledger.redact(name) for name in near[:8]]
+
+    def _later_values(self, cited: RunFinished, original: Output, field: str) -> dict[str, Value]:
+        """Runs that came before the claim did not know to log this field."""
+        values = {}
+        for run in self._history.repeats(cited)[:-1]:
+            output = self._own_record(run, original.path)
+            if (
+                output
+                and field
+                and field not in output.values
+                and output != msgspec.structs.replace(original, values=output.values)
+            ):
+                content = self._snapshots.version(output.path, output.digest, run.commit)
+                if content is not None:
+                    document = documents.readable_document(output.path, content)
+                    values[run.run] = written_value(document, output, field, self._ledger.redact)
+        return values
+
+    def _never_written(self, name: str) -> Refused:
+        near = nearest(name, self._history.outputs().names, 3)
+        there = os.path.exists(self._ledger.checkout.path(name))
+        fix = "Record the command that writes it: cockpit run -- COMMAND"
+        fix += f" (if that leaves {name} as it is, delete the file first)" if there else ""
+        message = f"No recorded run wrote {name}" + (f"; runs wrote {', '.join(near)}" if near else "")
+        return Refused("file-not-in-run", f"{message}. {_NOT_SAVED}", fix)
+
+
+def _require_success(run: RunFinished) -> None:
+    if run.status != "succeeded":
+        ended = f"failed with exit status {run.exit_status}" if run.status == "failed" else "was interrupted"
+        message = f"{run.run} {ended}, and only a run that succeeded can back a claim. {_NOT_SAVED}"
+        raise Refused("run-failed", message, rerun_line(run))

@@ -1,0 +1,55 @@
+"""Finding the files of a folder that match some patterns."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+
+from glass_cockpit.base.git import Git
+from glass_cockpit.recorder.places import is_clutter, is_environment, is_ignored
+
+Found = tuple[str, os.stat_result]
+_Pattern = tuple[str, ...]
+_EVERYTHING: _Pattern = ("**", "*")
+
+
+def walk(folder: str, patterns: Sequence[str], skipped: Sequence[str] = ()) -> Iterator[Found]:
+    """Each match's path inside the folder. A pattern that matches a folder takes all that is in it."""
+    return _walk(folder, "", {tuple(pattern.strip("/").split("/")) for pattern in patterns}, skipped, ())
+
+
+def _walk(
+    folder: str, prefix: str, patterns: set[_Pattern], skipped: Sequence[str], above: tuple[tuple[int, int], ...]
+) -> Iterator[Found]:
+    here = os.stat(folder)
+    # A link may lead back to a folder above it.
+    if (identity := (here.st_dev, here.st_ino)) in above:
+        return
+    patterns = patterns | {pattern[1:] or ("*",) for pattern in patterns if pattern[0] == "**"}
+    for entry in list(os.scandir(folder)):
+        name = entry.name
+        if is_clutter(name) or (skipped and is_ignored(prefix + name, skipped)):
+            continue
+        with suppress(FileNotFoundError):
+            if entry.is_file():
+                if any(len(pattern) == 1 and fnmatchcase(name, pattern[0]) for pattern in patterns):
+                    yield prefix + name, entry.stat()
+            elif entry.is_dir() and (deeper := _descend(patterns, name)) and not is_environment(entry.path):
+                yield from _walk(entry.path, f"{prefix}{name}/", deeper, skipped, (*above, identity))
+
+
+def _descend(patterns: set[_Pattern], name: str) -> set[_Pattern]:
+    matching = (pattern for pattern in patterns if fnmatchcase(name, pattern[0]))
+    return {pattern if pattern[0] == "**" else pattern[1:] or _EVERYTHING for pattern in matching}
+
+
+def walk_visible(top: str, skipped: Sequence[str]) -> Iterator[Found]:
+    """The files that git sees, in submodules too."""
+    for name in Git(top).visible():
+        if any(map(is_clutter, name.split("/"))) or is_ignored(name, skipped):
+            continue
+        path = os.path.join(top, name)
+        if os.path.isfile(path):
+            yield name, os.stat(path)
+        elif os.path.exists(f"{path}/.git") and not os.path.islink(path):
+            yield from ((os.path.join(name, inner), stat) for inner, stat in walk_visible(path, skipped))

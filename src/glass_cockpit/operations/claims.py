@@ -1,0 +1,21 @@
+"""`cockpit claims`."""
+
+from glass_cockpit.operations.definition import Reply
+from glass_cockpit.operations.wording import claim_counts, counts_line, finding_lines, verdict_json, verdict_lines
+from glass_cockpit.project.checking import log_findings
+from glass_cockpit.project.view import Project
+
+
+def claims(project: Project) -> Reply:
+    """List every claim with its status, and the reason where it is not valid.
+
+    Exits 0 whatever the statuses are; `cockpit check` is the gate.
+    """
+    project.require_project()
+    verdicts = project.verdicts()
+    lines = [line for verdict in verdicts for line in verdict_lines(verdict)]
+    ending = (
+        counts_line(claim_counts(verdicts)) or "No claims yet. Record a run, then: cockpit claim TEXT --cite FILE#FIELD"
+    )
+    notes = list(finding_lines(log_findings(project)))
+    return Reply({"claims": list(map(verdict_json, verdicts))}, [*lines, ending], notes)

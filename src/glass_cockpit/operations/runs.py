@@ -1,0 +1,79 @@
+"""`cockpit runs`, and how one run is described."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, Any
+
+from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.text import Line, Styled, some
+from glass_cockpit.evidence.change import is_stale, said
+from glass_cockpit.evidence.events import NOT_WRITTEN, Output, RunEvent, RunFinished, RunStarted
+from glass_cockpit.evidence.values import plain, shown
+from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.wording import status_word
+from glass_cockpit.project.view import Project
+from glass_cockpit.recorder.liveness import process_birth
+
+
+def runs(project: Project, *, limit: Annotated[int | None, Doc("Show only the newest N.", "N")] = None) -> Reply:
+    """List recorded runs, newest first, and whether each is stale."""
+    project.require_project()
+    found = list(islice(project.ledger.history.runs(), checked_limit(limit))) if project.has_log else []
+    described = [run_json(project, run) for run in found]
+    lines = [line for run in described for line in run_lines(run)]
+    return Reply({"runs": described}, lines or ["No runs yet. Record one: cockpit run -- COMMAND"])
+
+
+def checked_limit(limit: int | None) -> int | None:
+    if limit is not None and not 0 <= limit < 2**31:
+        raise CockpitError("usage", f"--limit cannot be {limit}.", "Give a whole number, 0 or more.")
+    return limit
+
+
+def run_json(project: Project, run: RunEvent) -> dict[str, Any]:
+    common = {"id": run.run, "command": run.command_line, "arguments": run.command, "directory": run.directory}
+    common |= {"commit": run.commit, "branch": run.branch, "actor": run.actor, "host": run.host}
+    if not isinstance(run, RunFinished):
+        assert isinstance(run, RunStarted)
+        lost = run.host == project.checkout.host and process_birth(run.pid) != run.pid_birth
+        status = "lost" if lost else "running"
+        return common | {"status": status, "stale": False, "reasons": [], "started": run.time, "outputs": []}
+    changes = project.ledger.staleness.changes(run)
+    return common | {
+        "status": run.status,
+        "stale": is_stale(changes),
+        "reasons": [change.reason for change in said(changes)],
+        "started": run.started,
+        "finished": run.time,
+        "seconds": run.seconds,
+        "exit_status": run.exit_status,
+        "python": run.python or None,
+        "observers": run.observers,
+        "recipe": run.recipe,
+        "outputs": [{"path": output.path, "values": _values(output, plain)} for output in run.outputs],
+    }
+
+
+def run_lines(run: dict[str, Any]) -> Iterator[Line]:
+    """From `run_json`."""
+    freshness = "stale" if run["stale"] else "unknown" if run["reasons"] else "fresh" if "recipe" in run else ""
+    when = Styled(run["started"][:16].replace("T", " ") + " UTC", "quiet")
+    yield f"{run['id']}  ", status_word(run["status"], 12), status_word(freshness, 8), when, "  ", run["command"]
+    if run["reasons"]:
+        yield " " * 12, some(run["reasons"], 2)
+
+
+def output_lines(run: RunFinished, indent: str) -> Iterator[Line]:
+    for output in run.outputs[:12]:
+        yield indent, "wrote ", output.path
+        values = list(_values(output, shown).items())
+        for field, value in values[:12]:
+            yield f"{indent}  ", f"{output.path}#{field} = {value}"
+        if values[12:]:
+            yield f"{indent}  and more fields"
+    if run.outputs[12:]:
+        yield f"{indent}and {len(run.outputs) - 12} more outputs"
+
+
+def _values(output: Output, form: Any) -> dict[str, Any]:
+    return {field: form(value) for field, value in output.values.items() if value != NOT_WRITTEN}

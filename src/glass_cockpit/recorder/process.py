@@ -1,0 +1,77 @@
+"""Running a command as the shell would have."""
+
+import fcntl
+import os
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.recorder.signals import STOPPING, Forwarder
+from glass_cockpit.recorder.streams import Relay, StoredOutput
+
+
+class Ending(NamedTuple):
+    exit_status: int
+    """Negative for the signal that ended it."""
+    interrupted: bool
+    output_tail: bytes
+
+
+class CannotStart(CockpitError):
+    def __init__(self, program: str, exists: bool) -> None:
+        if exists:
+            super().__init__(
+                "not-executable", f"{program} cannot be executed.", "Name its interpreter, or chmod +x it."
+            )
+        else:
+            fix = "Check the spelling and PATH. For a shell line: cockpit run -- bash -o pipefail -c 'LINE'"
+            super().__init__("command-not-found", f"{program}: command not found.", fix)
+        self.exit_status = 126 if exists else 127
+
+
+def find_program(program: str) -> str:
+    if not (path := shutil.which(program)):
+        raise CannotStart(program, exists="/" in program and os.path.exists(program))
+    return path
+
+
+def run_command(command: Sequence[str], environment: Mapping[str, str], output_file: str, stdout: int) -> Ending:
+    """The command keeps our stdin, process group and other descriptors. Its output goes to `stdout` and 2."""
+    stored = StoredOutput(output_file)
+    # One relay where both streams go to one place, or their order would be lost.
+    relays = [Relay(stream, stored) for stream in ([2] if os.path.sameopenfile(stdout, 2) else [stdout, 2])]
+
+    def resize() -> None:
+        for relay in relays:
+            relay.resize()
+
+    with Forwarder(resize) as forwarder:
+        out, err = relays[0].command_end, relays[-1].command_end
+        try:
+            child = subprocess.Popen(command, env=environment, stdout=out, stderr=err, close_fds=False)
+        except OSError as error:
+            raise CannotStart(command[0], exists=not isinstance(error, FileNotFoundError)) from None
+        forwarder.attach(child)
+        for relay in relays:
+            relay.start()
+        status = child.wait()
+        for relay in relays:
+            relay.finish()
+    return Ending(status, forwarder.was_asked_to_stop or -status in (*STOPPING, signal.SIGKILL), stored.close())
+
+
+def redirected_file(descriptor: int) -> str | None:
+    """The file that the shell attached to one of our streams with `<` or `>`."""
+    try:
+        if not stat.S_ISREG((opened := os.fstat(descriptor)).st_mode) or not opened.st_nlink:
+            return None
+        if sys.platform == "darwin":
+            return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+        return os.readlink(f"/proc/self/fd/{descriptor}")
+    except OSError:
+        return None

@@ -1,0 +1,100 @@
+"""A run's working folder under `local/`. Runs that overlap read each other's, to tell whose output is whose."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.files import read_bytes, write_atomically
+from glass_cockpit.recorder.liveness import process_birth
+from glass_cockpit.recorder.probe_trace import ProbeTrace
+from glass_cockpit.recorder.strace import StraceLog
+from glass_cockpit.recorder.uses import Use, gather_uses
+
+
+class Scratch:
+    def __init__(self, checkout: Checkout, run: str) -> None:
+        self._checkout, self.run = checkout, run
+        self.folder = f"{checkout.local}/recording/{run}"
+        self.probe_trace, self.strace_log = f"{self.folder}/probe", f"{self.folder}/strace"
+
+    def open(self, parent: str, named: Iterable[str]) -> int:
+        """Returns the start by the file system's own clock, which may be another machine's."""
+        os.makedirs(self.folder, 0o700)
+        about = {"host": self._checkout.host, "pid": os.getpid(), "birth": process_birth(os.getpid())}
+        about |= {"parent": parent, "folder": os.getcwd(), "named": sorted(named)}
+        write_atomically(self.probe_trace, b"", durable=False)
+        write_atomically(f"{self.folder}/about", json.dumps(about).encode(), durable=False)
+        return self.started
+
+    def mark_ended(self) -> None:
+        write_atomically(f"{self.folder}/ended", b"", durable=False)
+
+    def close(self) -> None:
+        """Removes each finished run's folder that no run in progress overlapped."""
+        with suppress(OSError):
+            write_atomically(f"{self.folder}/closed", b"", durable=False)
+            everyone = [self, *self._others()]
+            horizon = min((run.started for run in everyone if run._is_in_progress()), default=None)
+            for run in everyone:
+                if not run._is_in_progress() and (horizon is None or (run.ended or 0) < horizon):
+                    shutil.rmtree(run.folder, ignore_errors=True)
+
+    def rivals(self) -> list["Scratch"]:
+        """The runs that overlapped this one, apart from one that it is inside and those inside it."""
+        return [
+            other
+            for other in self._others()
+            if (other.ended > self.started if other.ended else other._is_in_progress())
+            and other.started < (self.ended or other.started + 1)
+            and self.run != other.about["parent"]
+            and other.run != self.about["parent"]
+        ]
+
+    def use_of(self, path: str) -> Use | None:
+        """What this run has done with a path so far."""
+        name = os.fsencode(os.path.basename(path))
+        return self._uses.get(path) if name in self._logs or not name.isascii() else None
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        about: dict[str, Any] = json.loads(read_bytes(f"{self.folder}/about"))
+        return about
+
+    @cached_property
+    def started(self) -> int:
+        return os.stat(f"{self.folder}/about").st_ctime_ns
+
+    @property
+    def ended(self) -> int | None:
+        with suppress(OSError):
+            return os.stat(f"{self.folder}/ended").st_ctime_ns
+        return None
+
+    @cached_property
+    def _logs(self) -> bytes:
+        return b"".join(read_bytes(log) for log in (self.probe_trace, self.strace_log) if os.path.exists(log))
+
+    @cached_property
+    def _uses(self) -> dict[str, Use]:
+        sightings = ProbeTrace(self.probe_trace).sightings
+        if os.path.exists(self.strace_log):
+            sightings += StraceLog(self.strace_log, self.about["folder"], self.probe_trace).sightings(())
+        return gather_uses(sightings)
+
+    def _is_in_progress(self) -> bool:
+        if os.path.exists(f"{self.folder}/closed") or not os.path.isdir(self.folder):
+            return False
+        return bool(
+            self.about["host"] != self._checkout.host or process_birth(self.about["pid"]) == self.about["birth"]
+        )
+
+    def _others(self) -> Iterator["Scratch"]:
+        for name in os.listdir(os.path.dirname(self.folder)):
+            with suppress(OSError):
+                if name != self.run and (other := Scratch(self._checkout, name)).about and other.started:
+                    yield other

@@ -1,0 +1,76 @@
+"""One recorded command, from setting up the observers to what they saw."""
+
+import os
+import stat
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from glass_cockpit.base.actor import RUN_VARIABLE
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.files import read_bytes
+from glass_cockpit.base.limits import MB
+from glass_cockpit.recorder.named import Naming
+from glass_cockpit.recorder.observation import Observation
+from glass_cockpit.recorder.places import Places
+from glass_cockpit.recorder.probe_trace import ProbeTrace, with_probe
+from glass_cockpit.recorder.process import Ending, find_program, redirected_file, run_command
+from glass_cockpit.recorder.programs import UNTRACEABLE
+from glass_cockpit.recorder.scratch import Scratch
+from glass_cockpit.recorder.strace import Strace, StraceLog
+from glass_cockpit.recorder.uses import Sighting
+from glass_cockpit.source.library import Library
+
+_REMEMBERED_FILE_BYTES = 8 * MB
+
+
+class Session:
+    def __init__(self, checkout: Checkout, run: str, command: Sequence[str], ignore: Sequence[str]) -> None:
+        self.checkout, self.command, self.folder = checkout, list(command), os.getcwd()
+        self.environment = dict(os.environ)
+        self._program = find_program(command[0])
+        self._strace = Strace(self.environment)
+        self.places = Places(checkout, self.environment, ignore)
+        self.scratch = Scratch(checkout, run)
+        self.named_before = Naming(self.places, self.environment)
+        self.named_before.command(command, self.folder)
+        self.before: dict[str, bytes] = {}
+        """What small named files held at the start, for programs that the probe cannot stop before they write."""
+        self.is_traced = False
+        self.started = 0
+        self._given: list[Sighting] = []
+        self.our_streams = set(filter(None, map(redirected_file, (1, 2))))
+
+    def run(self, output_file: str, stdout: int) -> Ending:
+        prefix = self._strace.prefix(self.scratch.strace_log)
+        setuid = os.stat(self._program).st_mode & (stat.S_ISUID | stat.S_ISGID)
+        prefix = [] if setuid or self.named_before.programs & UNTRACEABLE else prefix
+        self.is_traced = bool(prefix)
+        for path in sorted(self.named_before.files)[:200]:
+            with suppress(OSError):
+                if os.path.getsize(path) <= _REMEMBERED_FILE_BYTES:
+                    self.before[path] = read_bytes(path)
+        self._note_redirections(stdout)
+        self.started = self.scratch.open(self.environment.get(RUN_VARIABLE, ""), self.named_before.spelled)
+        environment = with_probe(self.environment, self.scratch.probe_trace) | {RUN_VARIABLE: self.scratch.run}
+        try:
+            return run_command([*prefix, *self.command], environment, output_file, stdout)
+        finally:
+            self.scratch.mark_ended()
+
+    def observe(self, library: Library) -> Observation:
+        trace, log = self.scratch.probe_trace, self.scratch.strace_log
+        strace = StraceLog(log, self.folder, trace) if self.is_traced else None
+        probe = ProbeTrace(trace)
+        return Observation(
+            self.command, self.folder, self.environment, probe, strace, self._given, self.places, library
+        )
+
+    def _note_redirections(self, stdout: int) -> None:
+        """`cockpit run -- CMD < in > out` reads and writes files that the command never opens."""
+        if source := redirected_file(0):
+            self._given.append(Sighting(time.time(), "read", source))
+        # Our own summary follows on stderr, so a file that takes both is no output of the command's.
+        if (target := redirected_file(stdout)) and target != redirected_file(2) and not os.path.getsize(target):
+            self._given.append(Sighting(time.time(), "replace", target))
+            self.our_streams.discard(target)

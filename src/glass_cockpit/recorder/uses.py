@@ -1,0 +1,93 @@
+"""What a run did with each path, put together from what the observers saw, in order."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glass_cockpit.base.files import ancestors
+
+
+class Sighting(NamedTuple):
+    time: float
+    kind: str
+    path: str
+    details: tuple[str, ...] = ()
+
+
+class Use:
+    read_at: float = 0
+    """When the run first read what was there before it. Zero if it never did."""
+    written_at: float = 0
+    """When it last opened the file to write."""
+    own: bool = False
+    """From some point on, nothing was there that the run had not put there."""
+    touched: bool = False
+    restamped: bool = False
+    """Linked to, or given another mode."""
+    removed: bool = False
+    made: bool = False
+    """A folder that the run made, or would have made had it not been there."""
+    found: bool = False
+    absent: bool = False
+    source: bool = False
+    listed: bool = False
+    only_globbed: bool = False
+    entries: list[str] | None = None
+    """What a listing showed at the time, where the probe saw it."""
+    prior_size: int | None = None
+    prior_copy: str = ""
+
+    def see(self, sighting: Sighting) -> None:
+        kind = sighting.kind
+        if kind in ("read", "update") and not self.own:
+            self.read_at = self.read_at or sighting.time
+        if kind in ("replace", "update", "append"):
+            self.written_at, self.removed = sighting.time, False
+            # What was absent a moment ago holds only what the run now writes.
+            self.own |= kind == "replace" or (self.absent and not self.read_at)
+        elif kind in ("mkdir", "ensure"):
+            self.made, self.removed, self.own = True, False, self.own or kind == "mkdir"
+        elif kind == "remove":
+            self.own = self.removed = True
+        elif kind == "touch":
+            self.touched = True
+        elif kind == "restamp":
+            self.restamped = True
+        elif kind == "prior" and self.prior_size is None:
+            self.prior_size, self.prior_copy = int(sighting.details[0]), sighting.details[1]
+        elif not self.own:
+            self._see_look(sighting)
+
+    def _see_look(self, sighting: Sighting) -> None:
+        self.found |= sighting.kind == "found"
+        self.absent |= sighting.kind == "absent" and not self.read_at
+        self.source |= sighting.kind == "source"
+        if sighting.kind in ("listing", "globbed"):
+            self.only_globbed = sighting.kind == "globbed" and (self.only_globbed or not self.listed)
+            self.listed = True
+            if sighting.details and self.entries is None:
+                self.entries = [entry for entry in sighting.details[0].split("/") if entry]
+
+
+def gather_uses(sightings: Iterable[Sighting]) -> dict[str, Use]:
+    uses: dict[str, Use] = {}
+    own_folders: set[str] = set()
+
+    def use_of(path: str) -> Use:
+        if path not in uses:
+            uses[path] = Use()
+            uses[path].own = bool(own_folders) and not own_folders.isdisjoint(ancestors(path))
+        return uses[path]
+
+    for sighting in sorted(sightings, key=lambda seen: seen.time):
+        if sighting.kind == "rename":
+            old, new = sighting.path, sighting.details[0]
+            inside = [path[len(old) :] for path in uses if path.startswith(old + "/")] if old in own_folders else []
+            for rest in ["", *inside]:
+                use_of(old + rest).see(sighting._replace(kind="read"))
+                use_of(old + rest).see(sighting._replace(kind="remove"))
+                use_of(new + rest).see(sighting._replace(kind="replace"))
+        else:
+            use_of(sighting.path).see(sighting)
+            if sighting.kind == "mkdir":
+                own_folders.add(sighting.path)
+    return uses

@@ -1,0 +1,38 @@
+"""The environment variables that a run could depend on, and those that make it another recipe."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from glass_cockpit.log.redaction import is_secret_name
+from glass_cockpit.recorder.probe_trace import users_python_path
+
+_ARRAY_TASK = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX")
+_OF_THE_MACHINE = re.compile(
+    r"""(?x)
+      (SLURM|SBATCH|SRUN|PBS|LSB|LSF|SGE|OMPI|PMIX?|SSH|XDG|LC|CONDA|PYENV|GIT|GITHUB|RUNNER|CLAUDE|CODEX|TMUX)_.*
+    | _ | PATH | HOME | USER | USERNAME | LOGNAME | SHELL | SHLVL | (OLD)?PWD | TMP(DIR)? | TEMP | HOST(NAME)? | CI
+    | (COLOR)?TERM | COLUMNS | LINES | (NO|FORCE)_COLOR | LANG(UAGE)? | DISPLAY | EDITOR | PAGER | VIRTUAL_ENV | JOB_ID
+    | (DY)?LD_LIBRARY_PATH | \w+_VISIBLE_DEVICES | \w+_NUM_THREADS | MASTER_(ADDR|PORT) | (?i:\w+_proxy) | MAKE(FLAGS|LEVEL)
+    | PYTHON(UNBUFFERED|DONTWRITEBYTECODE|PYCACHEPREFIX|HOME|STARTUP|FAULTHANDLER|USERBASE|BREAKPOINT|_COLORS|_BASIC_REPL)
+    """
+)
+
+
+def named_variables(environment: Mapping[str, str], words: Collection[str]) -> dict[str, str]:
+    """Those that the run's code names, and those that Python itself reads."""
+    own = {**environment, "PYTHONPATH": ":".join(users_python_path(environment))}
+    return {
+        name: value
+        for name, value in sorted(own.items())
+        if (name in words or name in _ARRAY_TASK or (name.startswith("PYTHON") and value))
+        and not name.startswith("COCKPIT_")
+        and (value or name != "PYTHONPATH")
+    }
+
+
+def recipe_variables(variables: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in variables.items()
+        if name in _ARRAY_TASK or not (is_secret_name(name) or _OF_THE_MACHINE.fullmatch(name))
+    }
