@@ -86,7 +86,7 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
 
 
 def flag(parameter: Parameter) -> str:
-    return "--" + parameter.name.replace("_", "-")
+    return "--" + parameter.name.rstrip("_").replace("_", "-")
 
 
 def placeholder(parameter: Parameter) -> str:
@@ -95,6 +95,7 @@ def placeholder(parameter: Parameter) -> str:
 
 def _options(parameter: Parameter) -> dict[str, Any]:
     options: dict[str, Any] = {"help": parameter.doc.help.replace("%", "%%")}
+    options |= {} if parameter.is_positional else {"dest": parameter.name}
     if parameter.kind is bool:
         return options | {"action": "store_true"}
     # argparse cannot wrap a usage line whose placeholder has brackets.

@@ -107,7 +107,7 @@ class Disk:
     def members(self, folder: Folder) -> dict[str, str] | None:
         """A short digest of each of a folder's files."""
         if (files := self.files(folder)) is None or folder.names_only:
-            return files and dict.fromkeys(files, "")
+            return None if files is None else dict.fromkeys(files, "")
         question, path = _files_question(folder), self.checkout.path(folder.path)
         key, token = f"members {path} {question[2:]}", self.token(question)
         if token and (kept := self.hasher.cache.get(key, token)):
@@ -143,7 +143,7 @@ def _entries(path: str) -> tuple[list[str] | None, str]:
 
 def _modules(path: str) -> tuple[dict[str, str], str]:
     entries = _entries(path)[0] or []
-    modules = {}
+    modules: dict[str, str] = {}
     # Later ones win, as they do for Python: source, then an extension, then a package.
     for suffix in (".py", ".so"):
         modules |= {entry.partition(".")[0]: entry for entry in entries if _is_module_file(entry, suffix)}

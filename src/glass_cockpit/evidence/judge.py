@@ -64,10 +64,10 @@ class Judge:
             return []
         found: dict[object, Witness] = {}
         for run in self._history.repeats(cited):
-            if not (output := run.output(citation.path)):
+            if not run.output(citation.path):
                 continue
             value, doubts = self._value(citation, cited, run)
-            alike = (run.manifest, value, type(value), (run.resumed and run.run) or "", (doubts and output.digest) or "")
+            alike = (run.manifest, value, type(value), run.run if run.resumed or doubts else "")
             if alike not in found and (value != NOT_WRITTEN or doubts):
                 found[alike] = Witness(run, value, self._staleness.changes(run) + doubts)
         return list(found.values())

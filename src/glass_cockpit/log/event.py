@@ -69,7 +69,7 @@ class Codec:
     """Reads the event types that the parts declare."""
 
     def __init__(self, kinds: Sequence[type[Event]]) -> None:
-        self._kinds = [WriteRefused, *kinds]
+        self._kinds: list[type[Event]] = [WriteRefused, *kinds]
         self.names = sorted(map(type_name, self._kinds))
 
     @cached_property

@@ -41,8 +41,7 @@ def is_secret_name(name: str) -> bool:
     return any(
         word.endswith(_SECRET_ENDINGS)
         or (word in _SECRET_WORDS and word == words[-1])
-        or ((word.endswith(("token", "accesskey", "secretkey")) or word == "key")
-        and before not in _PLAIN_BEFORE)
+        or ((word.endswith(("token", "accesskey", "secretkey")) or word == "key") and before not in _PLAIN_BEFORE)
         for before, word in pairwise(["", *words])
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.text import Line, Styled, count
+from glass_cockpit.base.text import Line, Styled, some
 from glass_cockpit.evidence.change import said
 from glass_cockpit.evidence.events import RunFinished
 from glass_cockpit.evidence.recording import Recorded, Recording
@@ -67,7 +67,7 @@ def _summary(project: Project, run: RunFinished, contested: list[str]) -> Iterat
     yield f"cockpit: {run.run} ", status_word(run.status), f"{ended} in {run.seconds:.1f} s", observers
     yield from output_lines(run, "  ") if run.outputs else ["  It wrote no file, so there is nothing to cite."]
     if contested:
-        yield f"  Another run wrote {count(len(contested), 'file')} at the same time, so this one is not credited: {contested[0]}"
+        yield f"  Not credited with {some(contested)}: another run was writing there at the same time."
     for change in said(project.ledger.staleness.changes(run))[:3]:
         yield "  ", status_word("stale" if change.kind == "changed" else "unknown"), f" from the start: {change.reason}"
     if run.status == "failed" and "strace" in run.observers:

@@ -155,7 +155,7 @@ def _diff_lines(diffs: list[dict[str, Any]]) -> Iterator[Line]:
     for entry in diffs:
         yield ""
         if entry["diff"] is None:
-            yield f"No diff for {entry['path']}: it is large or not text, or neither git nor a snapshot has the old version."
+            yield f"No diff for {entry['path']}: it is large or not text, or its old version is not kept."
             continue
         lines = entry["diff"].split("\n")
         yield from (Styled(line, {"+": "added", "-": "removed"}.get(line[:1], "")) for line in lines[:_MOST_DIFF_LINES])

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from glass_cockpit.base.files import read_bytes
@@ -193,7 +194,7 @@ class Naming:
                 self.command(words, place, probed)
 
     def _make(self, arguments: list[str], folder: str, probed: bool) -> None:
-        options = dict(zip(arguments, arguments[1:], strict=False))
+        options = dict(pairwise(arguments))
         folder = os.path.normpath(os.path.join(folder, options.get("-C", ".")))
         for name in [options["-f"]] if "-f" in options else _MAKEFILES:
             self.name(name, [folder])
@@ -204,7 +205,7 @@ class Naming:
         if program == "touch":
             self.touched.update(path for word in operands for path in _resolved(word, [folder]))
         elif program in ("[", "[[", "test"):
-            for flag, word in zip(arguments, arguments[1:], strict=False):
+            for flag, word in pairwise(arguments):
                 if flag in _FILE_TESTS:
                     self.test(word, [folder])
         elif program in ("stat", "ls", "du", "wildcard"):
@@ -231,7 +232,7 @@ class Naming:
         return arguments
 
     def read_words(self, path: str) -> str:
-        """Returns the text. It is empty for a file that was scanned already, so that scripts which name each other come to an end."""
+        """Returns the text. It is empty the second time, so that scripts which name each other come to an end."""
         if path not in self._scanned:
             self._scanned.add(path)
             with suppress(OSError, ValueError):

@@ -18,6 +18,7 @@ _OPENS_THROUGH_PYTHON = frozenset({
     *("stdlib", "numpy", "scipy", "sklearn", "yaml", "markupsafe", "coverage", "regex", "pydantic_core", "msgspec"),
     *("charset_normalizer", "orjson", "ujson", "rpds", "tomli", "psutil", "blake3", "threadpoolctl", "kiwisolver"),
 })  # fmt: skip
+_OPENS = frozenset({"read", "source", "listing", "globbed", "update", "prior", "remove"})
 _ASKS_IF_THERE = frozenset({"exists", "isfile", "isdir", "is_file", "is_dir", "getsize", "FileNotFoundError"})
 
 
@@ -76,9 +77,9 @@ class Observation:
         """Each `site-packages` folder and top-level name that was imported from."""
         if self._strace:
             self.packages |= self._strace.unprobed_packages()
-            explained = {seen.path for seen in sightings}
-            explained.update(*map(self.probe.values, ("noise", "watched", "unwatched", "entry")))
-            sightings += self._strace.sightings(explained)
+            opened = {seen.path for seen in sightings if seen.kind in _OPENS}
+            opened.update(*map(self.probe.values, ("noise", "watched", "unwatched", "entry")))
+            sightings += self._strace.sightings(opened, tested=self.probe.values("idle"))
         uses = gather_uses(_one_name_a_file(sightings, self.places))
         self.places.exclude_temporary(path for path, use in uses.items() if use.written_at or use.made)
         return {

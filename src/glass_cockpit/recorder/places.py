@@ -56,7 +56,7 @@ def is_environment(folder: str) -> bool:
 
 
 def is_ignored(name: str, patterns: Sequence[str]) -> bool:
-    """`ignore` in the settings. As in git, a pattern with no slash matches at any depth, and a folder takes all in it."""
+    """As in git, a pattern with no slash matches at any depth, and a folder takes all in it."""
     paths = [name, *ancestors(name)] if patterns else []
     return any(
         fnmatchcase(path if "/" in pattern.rstrip("/") else os.path.basename(path), spelling)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -23,11 +24,14 @@ class Scratch:
         self.probe_trace, self.strace_log = f"{self.folder}/probe", f"{self.folder}/strace"
 
     def open(self, parent: str, named: Iterable[str]) -> int:
-        """Returns the start by the file system's own clock, which may be another machine's."""
+        """Returns the last instant before the start, by the file system's clock, which may be another machine's."""
         os.makedirs(self.folder, 0o700)
         about = {"host": self._checkout.host, "pid": os.getpid(), "birth": process_birth(os.getpid())}
         about |= {"parent": parent, "folder": os.getcwd(), "named": sorted(named)}
         write_atomically(self.probe_trace, b"", durable=False)
+        if os.stat(self.probe_trace).st_ctime_ns % 10**9 == 0:
+            # Where times are whole seconds, an edit just before the run would look like one during it.
+            time.sleep(1)
         write_atomically(f"{self.folder}/about", json.dumps(about).encode(), durable=False)
         return self.started
 
@@ -67,7 +71,7 @@ class Scratch:
 
     @cached_property
     def started(self) -> int:
-        return os.stat(f"{self.folder}/about").st_ctime_ns
+        return os.stat(f"{self.folder}/about").st_mtime_ns - 1
 
     @property
     def ended(self) -> int | None:
@@ -83,7 +87,7 @@ class Scratch:
     def _uses(self) -> dict[str, Use]:
         sightings = ProbeTrace(self.probe_trace).sightings
         if os.path.exists(self.strace_log):
-            sightings += StraceLog(self.strace_log, self.about["folder"], self.probe_trace).sightings(())
+            sightings += StraceLog(self.strace_log, self.about["folder"], self.probe_trace).sightings()
         return gather_uses(sightings)
 
     def _is_in_progress(self) -> bool:

@@ -96,10 +96,11 @@ class StraceLog:
         paths = (seen.path for image, seen in self._seen if seen.kind == "read" and _is_unprobed_python(image))
         return {found.groups() for path in paths if (found := re.match(r"(.*/(?:site|dist)-packages)/(\w+)/", path))}
 
-    def sightings(self, explained: Collection[str]) -> Iterator[Sighting]:
-        """The probe knows why its process opened a path, so what it `explained` is left to it."""
+    def sightings(self, opened: Collection[str] = (), tested: Collection[str] = ()) -> Iterator[Sighting]:
+        """The probe knows why its process opened or tested a path, so those that it reported are left to it."""
+        explained = {"read": opened, "listing": opened, "found": tested, "absent": tested}
         for image, seen in self._seen:
-            if image.in_git or (image.probed and seen.path in explained and seen.kind not in ("replace", "rename")):
+            if image.in_git or (image.probed and seen.path in explained.get(seen.kind, ())):
                 continue
             if _is_unprobed_python(image):
                 yield _as_import(seen)

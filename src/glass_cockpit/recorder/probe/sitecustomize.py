@@ -163,6 +163,8 @@ def _on_read(path: str) -> None:
     through, package = _callers()
     if is_folder or through & _PACKAGING:
         kind = "noise"
+    elif not through and package == "stdlib":
+        kind = "source"  # No Python code asked: the interpreter is opening its script.
     elif path.endswith(".py") or "linecache" in through or "runpy" in through:
         shown = package in _TOOLS or through & _SHOWS_SOURCE
         imported = through & _IMPORTING and not through & {"linecache", "pkgutil.get_data"}
@@ -220,7 +222,7 @@ def _on_test(path: str, found: bool) -> None:
         idle = through & _PACKAGING or through & _IMPORTING or "linecache" in through or "inspect" in through
         # Resolving a path looks at every folder above it, and pytest at every file that it passes.
         idle = idle or "posixpath.realpath" in through or (found and package in _TOOLS)
-        _say("noise" if idle else kind, path)
+        _say("idle" if idle else kind, path)
 
 
 def _on_stat(target: Any, found: bool) -> None:

@@ -1,0 +1,102 @@
+"""`cockpit demo`: builds the example study by really running it, and breaks or mends its grader."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from glass_cockpit.base.errors import CockpitError, Refused
+from glass_cockpit.base.files import write_atomically
+from glass_cockpit.base.git import Git
+from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.project.view import Project
+
+_STUDY = Path(__file__).with_name("study")
+_DEFAULT_FOLDER = "cockpit-demo"
+_STRICT, _LOOSE = "return answer == meant", "return answer[:2] == meant[:2]"
+
+# A command, its claim with a slot for the value, and the citation.
+_STEPS = (
+    ("make_typos.py", "The test set has {} typos", "results/data.json#typos"),
+    ("ambiguity.py", "{:.1%} of the typos are as close to another word", "results/ambiguity.json#share"),
+    ("evaluate.py --arm letters", "Counting wrong letters mends {:.1%} of the typos", "results/letters.json#acc"),
+    ("evaluate.py --arm keys", "Knowing the keyboard mends {:.1%}", "results/keys.json#acc"),
+    ("evaluate.py --arm swaps", "Allowing for swapped letters mends {:.1%}", "results/swaps.json#acc"),
+    ("evaluate.py --arm combo", "Both together mend {:.1%}", "results/combo.json#acc"),
+)
+
+
+def demo(
+    project: Project,
+    directory: Annotated[str | None, Doc(f"Where it goes. By default {_DEFAULT_FOLDER}.", "DIR")] = None,
+    *,
+    break_: Annotated[bool, Doc("Quietly loosen the grader, so that four claims need a recheck.")] = False,
+    restore: Annotated[bool, Doc("Mend the grader.")] = False,
+) -> Reply:
+    """Build a small example study, with six runs and six claims.
+
+    It is a git repository of its own. Inside it, DIR may be left out.
+    """
+    if break_ and restore:
+        raise CockpitError("usage", "--break and --restore undo each other.", "Give one of them.")
+    root = Path(project.checkout.root)
+    folder = Path(directory or (root if _is_demo(root) else _DEFAULT_FOLDER)).absolute()
+    said = [] if _is_demo(folder) else [_build(folder)]
+    if break_ or restore:
+        said.append(_edit_grader(folder, *((_STRICT, _LOOSE) if break_ else (_LOOSE, _STRICT))))
+    move = "" if (here := os.path.relpath(folder)) == "." else f"cd {shlex.quote(here)} && "
+    then = "cockpit why judge.py" if break_ else "cockpit demo --break"
+    lines = [*(said or [f"The demo is already in {here}."]), f"Next: {move}cockpit claims", f"Then: {then}"]
+    return Reply({"directory": str(folder), "broken": _LOOSE in (folder / "judge.py").read_text()}, lines)
+
+
+def _is_demo(folder: Path) -> bool:
+    return all((folder / name).exists() for name in (".cockpit/events", "judge.py", "make_typos.py", "correctors.py"))
+
+
+def _build(folder: Path) -> str:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refused("folder-not-empty", f"{folder} is in use. Nothing was changed.", "cockpit demo ANOTHER-FOLDER")
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in filter(Path.is_file, _STUDY.iterdir()):
+        shutil.copyfile(file, folder / file.name)
+    (folder / ".gitignore").write_text("__pycache__/\n")
+    git = Git(str(folder))
+    git.call("init", "-q", "-b", "main")
+    _cockpit(folder, "init")
+    _commit(git, "Set up the study")
+    for command, text, citation in _STEPS:
+        _cockpit(folder, "run", "--", "python3", *command.split())
+        output, field = citation.split("#")
+        _cockpit(folder, "claim", text.format(json.loads((folder / output).read_text())[field]), "--cite", citation)
+    _commit(git, "Record the results")
+    return f"Built a study of spelling correctors in {os.path.relpath(folder)}: six runs, six claims."
+
+
+def _edit_grader(folder: Path, old: str, new: str) -> str:
+    if old not in (source := (folder / "judge.py").read_text()) and new not in source:
+        message = "judge.py has edits of your own. Nothing was changed."
+        raise Refused("demo-edited", message, f"cockpit restore --repo {shlex.quote(str(folder))} judge.py")
+    write_atomically(str(folder / "judge.py"), source.replace(old, new).encode())
+    return f"judge.py now says: {new}"
+
+
+def _cockpit(folder: Path, *arguments: str) -> None:
+    environment = {name: value for name, value in os.environ.items() if name != "COCKPIT_REPO"}
+    environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), environment.get("PATH", os.defpath)])
+    command = [sys.executable, "-P", "-m", "glass_cockpit", *arguments]
+    done = subprocess.run(command, cwd=folder, env=environment, input="", capture_output=True, text=True)
+    if done.returncode:
+        message = f"`cockpit {shlex.join(arguments)}` failed: {' '.join(done.stderr.split())}"
+        raise CockpitError("demo-failed", message, f"Remove {folder}, and try again.")
+
+
+def _commit(git: Git, subject: str) -> None:
+    """The user's own identity, hooks and signing key stay out of it."""
+    settings = ("user.name=Cockpit demo", "user.email=demo@example.invalid", "commit.gpgsign=false", "core.hooksPath=")
+    git.call("add", "-A")
+    git.call(*(word for setting in settings for word in ("-c", setting)), "commit", "-qm", subject)
