@@ -38,13 +38,21 @@ class Checkout:
     def is_project(self) -> bool:
         return bool(self.top) or _is_marked(self.root)
 
-    @cached_property
+    @property
     def local(self) -> str:
-        """The folder for what is never committed, made on first use."""
+        """The folder for what is never committed. It is made when asked for: `git clean` may come at any time."""
         folder = os.path.join(self.folder, "local")
         if not os.path.exists(ignore := os.path.join(folder, ".gitignore")):
             write_atomically(ignore, b"*\n", durable=False)
         return folder
+
+    @cached_property
+    def sheltered(self) -> str:
+        """A folder that `git clean` cannot reach, unless a sandbox has made the git directory read-only."""
+        if not (self.git and self.top and os.access(self.git.head.git_dir, os.W_OK)):
+            return self.local
+        # Each sub-project of a monorepo has its own.
+        return f"{self.git.head.git_dir}/cockpit/root{self.root.removeprefix(self.top).replace('/', '%')}"
 
     def contains(self, path: str) -> bool:
         return is_under(path, self.top or self.root)

@@ -13,17 +13,20 @@ from glass_cockpit.evidence.values import is_number, same, shown
 
 _NUMBER = re.compile(
     r"""(?x)
-    (?<![A-Za-z\d_.@])
+    (?<![A-Za-z\d.])
     (?P<sign>(?<![\w%)])[-\u2212])?
     (?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[eE](?P<exponent>[-+]?\d{1,3}))?
     (?!\d|\.\d)
     (?P<percent>\s*(?:\\?[%\uff05]|per\s?cent\b))?(?P<points>[\s-]*(?:pp|pts?|(?:percentage[\s-])?points?)\b)?
     """
 )
-# Backticks, ids, dates, ordinals, and whole numbers that end a name such as GPT-4 or top-5.
+# Backticks, ids, dates, ordinals, and whole numbers that end a name such as GPT-4 or pass@1.
 _EXEMPT = re.compile(
-    r"`[^`]*`|\b[A-Z]-[0-9a-z]{8}\b|\b\d{4}-\d\d-\d\d\b|\b\d+(?:st|nd|rd|th)\b|(?<=[A-Za-z]-)\d+(?![\d%]|\.\d)"
+    r"""(?x) `[^`]*` | \b[A-Z]-[0-9a-z]{8}\b | \b\d{4}-\d\d-\d\d\b | \b\d+(?:st|nd|rd|th)\b
+    | (?<=[A-Za-z][-_@])(?<!\d[eE]-)\d+(?![\d%]|\.\d)"""
 )
+# In a command, letters may run into a number, as in `-k5`. An exponent's `e` stays.
+_LETTERS_BEFORE_A_NUMBER = r"(?<![\d.])[A-Za-z_]+-?(?=\d)"
 _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
     ">=": operator.ge, "<=": operator.le, "==": operator.eq, "!=": operator.ne,
     ">": operator.gt, "<": operator.lt, "=": operator.eq,
@@ -113,11 +116,8 @@ class Agreement:
 
     def require_true(self, commands: Sequence[str]) -> None:
         """The gate's check of a new claim."""
-        given = [
-            number.value
-            for word in commands
-            for number in numbers_in(re.sub(r"[A-Za-z_]+-?(?=\d)(?<!\de-)(?<!\de)", " ", word))
-        ]
+        words = (re.sub(_LETTERS_BEFORE_A_NUMBER, " ", word) for word in commands)
+        given = [number.value for word in words for number in numbers_in(word)]
         values = ", ".join(f"{citation.label} = {shown(citation.value)}" for citation in self._claim.citations)
         for number, readings in self._readings:
             if not readings and not any(map(number.equals, given)):

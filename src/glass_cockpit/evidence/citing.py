@@ -17,11 +17,12 @@ from glass_cockpit.evidence import documents
 from glass_cockpit.evidence.agreement import Agreement
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Output, RunFinished, Value
 from glass_cockpit.evidence.history import Claim
+from glass_cockpit.evidence.invocation import run_redactor
 from glass_cockpit.evidence.judge import rerun_line
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.tables import Ambiguous
-from glass_cockpit.evidence.values import as_value, whole_file, written_value
+from glass_cockpit.evidence.values import Redact, as_value, whole_file, written_value
 
 _NOT_SAVED = "The claim was not saved."
 _MOST_RUNS_SEARCHED = 200
@@ -49,7 +50,7 @@ def make_claim(
     expect = ledger.redact(require_text(expect, "--expect")) if expect else ""
     made = ClaimMade(amended.made.claim if amended else new_id("C"), text, citations, expect, tolerance)
     runs = [run for citation in citations if (run := ledger.history.finished(citation.run))]
-    Agreement(made).require_true([word for run in runs for word in run.command])
+    Agreement(made).require_true([word for run in runs for word in run.command[1:]])
     _require_standing(ledger, made, runs)
     return made
 
@@ -161,7 +162,10 @@ class _Citer:
         if isinstance(raw, float) and not math.isfinite(raw):
             fix = f"Find out why it is not a number, then: {rerun_line(run)}"
             raise Refused("value-not-finite", f"{label} is {documents.as_text(raw)}. {_NOT_SAVED}", fix)
-        return as_value(raw, field, self._ledger.redact)
+        return as_value(raw, field, self._redact_for(run))
+
+    def _redact_for(self, run: RunFinished) -> Redact:
+        return lambda text: run_redactor(self._ledger.checkout, run.run).text(text)
 
     def _nearest_fields(self, document: object, field: str) -> list[str]:
         fields = list(islice(documents.main_fields(document), 5000))
@@ -183,7 +187,7 @@ class _Citer:
                 content = self._snapshots.version(output.path, output.digest, run.commit)
                 if content is not None:
                     document = documents.readable_document(output.path, content)
-                    values[run.run] = written_value(document, output, field, self._ledger.redact)
+                    values[run.run] = written_value(document, output, field, self._redact_for(run))
         return values
 
     def _never_written(self, name: str) -> Refused:

@@ -11,7 +11,7 @@ from glass_cockpit.evidence.change import Change, is_stale, said
 from glass_cockpit.evidence.checks import unhashed
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.documents import NoSuchField, covers, find_field
-from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Value
+from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
 from glass_cockpit.evidence.history import Claim, History
 from glass_cockpit.evidence.needs import Code, File
 from glass_cockpit.evidence.staleness import Staleness
@@ -124,7 +124,7 @@ class Judge:
                 break
             if (output := writer.output(path)) and (covers(output.credited, keys) or not citation.field):
                 return []
-        was = f"; it was {shown(witnesses[0].value)}, and is {shown(now) or 'gone'}" if citation.field else ""
+        was = "" if isinstance(now, Text) else f"; it was {shown(witnesses[0].value)}, and is {shown(now)}"
         what = f"{citation.field or 'it'} was edited by hand{was}"
         return [Change(path, what, short_digest(repr(now)), run=newest.run, dated=False)]
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from glass_cockpit.base.checkout import Checkout, as_name
+from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.evidence.events import RunFinished, RunStarted
+from glass_cockpit.evidence.invocation import keep_invocation, run_folder
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.manifest import ManifestBuilder
 from glass_cockpit.evidence.outputs import Outputs
@@ -24,7 +24,7 @@ from glass_cockpit.log.event import Event
 from glass_cockpit.log.redaction import Redactor
 from glass_cockpit.log.store import utc_now
 from glass_cockpit.recorder.liveness import process_birth
-from glass_cockpit.recorder.process import Ending
+from glass_cockpit.recorder.process import Ending, as_executed
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.recorder.variables import recipe_variables
 
@@ -42,17 +42,16 @@ class Recording:
     def __init__(
         self, checkout: Checkout, command: Sequence[str], inputs: Sequence[str], ignore: Sequence[str]
     ) -> None:
-        self._checkout, self.run = checkout, new_id("R")
+        self._checkout, self._command, self.run = checkout, command, new_id("R")
         require_text(" ".join(command), "The command")
         self._inputs = [os.path.abspath(path) for path in inputs]
         if absent := [path for path in inputs if not os.path.exists(path)]:
             raise CockpitError(
                 "input-not-found", f"--input {absent[0]} does not exist. Nothing was run.", "Check the path."
             )
-        self.session = Session(checkout, self.run, command, ignore)
+        self.session = Session(checkout, self.run, as_executed(command), ignore)
         self._started, self._seconds = utc_now(), 0.0
         self._redactor = Redactor(self.session.environment, command, checkout.home)
-        self._kept = f"{checkout.local}/runs/{self.run}"
         self._shared: dict[str, Any] = {
             "run": self.run,
             "command": self._redactor.command(command),
@@ -65,10 +64,10 @@ class Recording:
         return RunStarted(**self._shared, pid=os.getpid(), pid_birth=process_birth(os.getpid()) or "")
 
     def execute(self, stdout: int) -> Ending:
-        os.makedirs(self._kept)
+        os.makedirs(folder := run_folder(self._checkout, self.run))
         self._started, began = utc_now(), time.monotonic()
         try:
-            return self.session.run(f"{self._kept}/output", stdout)
+            return self.session.run(f"{folder}/output", stdout)
         finally:
             self._seconds = round(time.monotonic() - began, 3)
 
@@ -76,7 +75,7 @@ class Recording:
         """What the run used and wrote. `ledger` must be one made after it ended."""
         session, snapshots = self.session, Snapshots(self._checkout)
         seen = session.observe(ledger.disk.library)
-        self._keep_for_rerun(seen.variables)
+        keep_invocation(self._checkout, self.run, self._command, self._inputs, seen.variables)
         recipe = self._recipe(seen.variables)
         writes = Writes(session, seen, ledger.history.outputs())
         outputs = Outputs(session, seen, ledger, snapshots, recipe, self._redactor.text)
@@ -114,16 +113,8 @@ class Recording:
     def _recipe(self, variables: dict[str, str]) -> str:
         """The same in every clone: the root is spelled `.`, and secrets are left out."""
         root = self._checkout.root
-        command = self._redactor.command([word.replace(root, ".") for word in self.session.command])
+        command = self._redactor.command([word.replace(root, ".") for word in self._command])
         settings = {
             name: self._redactor.text(value.replace(root, ".")) for name, value in recipe_variables(variables).items()
         }
         return short_digest(ascii([command, self._shared["directory"], settings]))
-
-    def _keep_for_rerun(self, variables: dict[str, str]) -> None:
-        exact = {
-            "command": list(map(as_name, self.session.command)),
-            "inputs": list(map(self._checkout.name, self._inputs)),
-            "variables": {as_name(name): as_name(value) for name, value in variables.items()},
-        }
-        write_atomically(f"{self._kept}/invocation.json", msgspec.json.encode(exact), mode=0o600, durable=False)

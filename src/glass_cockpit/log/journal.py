@@ -4,27 +4,18 @@ import os
 from collections.abc import Iterator
 
 from glass_cockpit.base.checkout import Checkout
-from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.log.files import numbered_lines
-
-
-def _folder(checkout: Checkout) -> str | None:
-    if not checkout.git:
-        return None
-    project = short_digest(os.path.relpath(checkout.root, checkout.top))
-    return f"{checkout.git.head.git_dir}/cockpit/journal/{project}"
 
 
 def write_journal(checkout: Checkout, lines: list[bytes]) -> None:
     """One file a host, since appends from two hosts can interleave on a shared file system."""
-    if folder := _folder(checkout):
-        os.makedirs(folder, exist_ok=True)
-        with open(f"{folder}/{checkout.host}.jsonl", "ab", buffering=0) as file:
-            # The first newline ends whatever a killed writer left.
-            file.write(b"\n".join([b"", *lines, b""]))
+    os.makedirs(folder := f"{checkout.sheltered}/journal", exist_ok=True)
+    with open(f"{folder}/{checkout.host}.jsonl", "ab", buffering=0) as file:
+        # The first newline ends whatever a killed writer left.
+        file.write(b"\n".join([b"", *lines, b""]))
 
 
 def read_journal(checkout: Checkout) -> Iterator[bytes]:
-    if (folder := _folder(checkout)) and os.path.isdir(folder):
+    if os.path.isdir(folder := f"{checkout.sheltered}/journal"):
         for name in sorted(os.listdir(folder)):
             yield from (line for _, line in numbered_lines(f"{folder}/{name}"))

@@ -36,7 +36,7 @@ class Log:
         stamped = [self._stamped(event, clock + step, actor) for step, event in enumerate(events, 1)]
         lines = [_line(event) for event in stamped]
         self._write(lines)
-        # Some agents' sandboxes make the git directory read-only. The log itself is written.
+        # The log itself is written, so a journal that cannot be does not fail the write.
         with suppress(OSError):
             write_journal(self._checkout, lines)
         self.index.refresh()

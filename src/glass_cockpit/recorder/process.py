@@ -8,9 +8,11 @@ import stat
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.files import read_bytes
 from glass_cockpit.recorder.signals import STOPPING, Forwarder
 from glass_cockpit.recorder.streams import Relay, StoredOutput
 
@@ -38,6 +40,15 @@ def find_program(program: str) -> str:
     if not (path := shutil.which(program)):
         raise CannotStart(program, exists="/" in program and os.path.exists(program))
     return path
+
+
+def as_executed(command: Sequence[str]) -> list[str]:
+    """A shell gives a text file with no `#!` line to sh; the kernel and strace refuse it."""
+    with suppress(OSError):
+        start = read_bytes(program := find_program(command[0]), 128)
+        if not start.startswith(b"#!") and b"\0" not in start:
+            return ["/bin/sh", program, *command[1:]]
+    return list(command)
 
 
 def run_command(command: Sequence[str], environment: Mapping[str, str], output_file: str, stdout: int) -> Ending:

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check -c constraints.txt
+BENCH := build/bench
+DEMO := build/demo
+
+.PHONY: demo test lint docs bench
+
+$(BIN)/cockpit: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP) -e .
+	@touch $@
+
+$(BIN)/pytest: $(BIN)/cockpit
+	$(BIN)/python $(PIP) -e '.[dev]'
+	@touch $@
+
+demo: $(BIN)/cockpit
+	rm -rf $(DEMO)
+	$(BIN)/cockpit demo $(DEMO)
+	$(BIN)/cockpit claims --repo $(DEMO)
+	$(BIN)/cockpit demo $(DEMO) --break
+	$(BIN)/cockpit claims --repo $(DEMO)
+	$(BIN)/cockpit demo $(DEMO) --restore
+	$(BIN)/cockpit check --repo $(DEMO)
+
+test: $(BIN)/pytest
+	$(BIN)/pytest -n auto
+
+lint: $(BIN)/pytest
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --strict --config-file= src/glass_cockpit/demo/study/*.py
+	$(BIN)/lint-imports
+
+docs: $(BIN)/cockpit
+	$(BIN)/python -m glass_cockpit.cli.reference > docs/reference.md
+
+$(BENCH)/peers/bin/dvc: constraints.txt
+	$(PYTHON) -m venv $(BENCH)/peers
+	$(BENCH)/peers/bin/python $(PIP) dvc
+	@touch $@
+
+# Cockpit is installed as a user would have it, not as an editable checkout.
+bench: $(BENCH)/peers/bin/dvc
+	$(PYTHON) -m venv $(BENCH)/ours
+	$(BENCH)/ours/bin/python $(PIP) --force-reinstall .
+	$(PYTHON) bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python $(ROWS)
