@@ -20,7 +20,7 @@ CALLS = "def step(x):\n    return x + 1\n\ndef work(n):\n    for i in range(n):\
 OVERHEADS = {
     "50,000 opens": "for _ in range(50_000):\n    open('data.txt').close()",
     "500 process starts": "import subprocess\nfor _ in range(500):\n    subprocess.run(['true'])",
-    "`deepcopy`": "import copy\nrows = [{'a': [n]} for n in range(1000)]\nfor _ in range(300):\n    copy.deepcopy(rows)",
+    "`deepcopy`": "import copy\nrows = [{'a': [n]} for n in range(1000)]\nfor _ in range(300): copy.deepcopy(rows)",
 }
 
 

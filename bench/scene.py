@@ -6,6 +6,7 @@ import random
 import shlex
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 GRADER = "def score(text):\n    return len(text) / 1000\n\n\ndef unused():\n    return 0\n"
@@ -119,6 +120,8 @@ def long_history(scene: Scene, study: Scene) -> Scene:
         lines = (json.dumps(event, separators=(",", ":")) + "\n" for event in events[start : start + 50])
         scene.write(f".cockpit/events/{dice.getrandbits(96):024x}.jsonl", "".join(lines))
     assert len(events) == 100_000
+    # git hashes again, on every status, any file that is no older than its index.
+    time.sleep(1.1)
     scene.commit()
     return scene
 

@@ -1,11 +1,12 @@
 """Every call to the `git` program."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.files import stat_or_none
 
 # A git hook exports these, and they would point our calls at the hook's repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -30,20 +31,31 @@ class Git:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self._tracked: dict[object, list[str]] = {}
 
-    def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
+    def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
+        """Starts git. What is returned gives it its input, and waits for its output."""
         import subprocess
 
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
         environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+        pipe = subprocess.PIPE
         try:
-            done = subprocess.run(command, input=stdin, capture_output=True, env=environment)
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
         except FileNotFoundError:
             raise CockpitError("git-missing", "git is not on PATH.", "Install git.") from None
-        if done.returncode and done.returncode not in allowed:
-            message = f"git {arguments[0]} failed: {' '.join(os.fsdecode(done.stderr).split())}"
-            raise CockpitError("git-failed", message, "git status")
-        return done.stdout
+
+        def finish(stdin: bytes) -> bytes:
+            output, complaint = process.communicate(stdin)
+            if process.returncode and process.returncode not in allowed:
+                message = f"git failed: {' '.join(os.fsdecode(complaint).split())}"
+                raise CockpitError("git-failed", message, "git status")
+            return output
+
+        return finish
+
+    def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
+        return self.start(*arguments, allowed=allowed)(stdin)
 
     def lines(self, *arguments: str, allowed: tuple[int, ...] = ()) -> list[str]:
         return os.fsdecode(self.call(*arguments, allowed=allowed)).split("\n")[:-1]
@@ -53,28 +65,24 @@ class Git:
 
     @cached_property
     def head(self) -> Head:
-        git_dir, *commit = self.lines("rev-parse", "--absolute-git-dir", "--verify", "-q", "HEAD", allowed=(1,))
-        return Head(git_dir, "".join(commit), "".join(self.lines("branch", "--show-current")))
+        asked = ("--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+        git_dir, *revisions = self.lines("rev-parse", *asked)
+        # Before the first commit, HEAD is no revision.
+        commit, ref = revisions or ["", "".join(self.lines("symbolic-ref", "HEAD"))]
+        return Head(git_dir, commit, "" if ref == "HEAD" else ref.removeprefix("refs/heads/"))
 
-    def work_tree(self) -> WorkTree:
-        """Uncommitted paths are relative to the top of the work tree, as git prints them."""
-        entries = self.paths("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
-        header = dict(entry.split(" ", 2)[1:] for entry in entries if entry.startswith("# "))
-        columns = {"1": 8, "u": 10, "?": 1}
-        return WorkTree(
-            branch=header["branch.head"],
-            commit=header["branch.oid"].replace("(initial)", ""),
-            upstream=header.get("branch.upstream", ""),
-            unpushed=int(header.get("branch.ab", "0").split()[0]),
-            uncommitted=[entry.split(" ", columns[entry[0]])[-1] for entry in entries if entry[0] in columns],
-        )
+    def start_work_tree(self) -> Callable[[], WorkTree]:
+        """`git status` can be slow, so it runs while the caller does something else."""
+        finish = self.start("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
+        return lambda: _work_tree(os.fsdecode(finish(b"")).split("\0")[:-1])
 
-    def tracked(self) -> list[str]:
-        return self.paths("ls-files", "-z")
-
-    def untracked(self, folder: str) -> list[str]:
-        """Ignored files too."""
-        return self.paths("ls-files", "-z", "--others", "--", folder)
+    def tracked(self, folder: str = ".") -> list[str]:
+        """git is asked again only after its index has changed."""
+        index = stat_or_none(f"{self.head.git_dir}/index")
+        key = (folder, index and (index.st_ino, index.st_size, index.st_mtime_ns))
+        if key not in self._tracked:
+            self._tracked[key] = self.paths("ls-files", "-z", "--", folder) if index else []
+        return self._tracked[key]
 
     def visible(self) -> list[str]:
         """Tracked files, and untracked ones that are not ignored."""
@@ -103,3 +111,16 @@ class Git:
         tips = set(self.lines("for-each-ref", "--format=%(objectname)", "refs/heads"))
         blobs = {entry.split()[2] for tip in tips for entry in self.paths("ls-tree", "-rz", tip, "--", folder)}
         return self.call("cat-file", "--batch", stdin="\n".join(blobs).encode()).split(b"\n")
+
+
+def _work_tree(entries: list[str]) -> WorkTree:
+    """Uncommitted paths are relative to the top of the work tree, as git prints them."""
+    header = dict(entry.split(" ", 2)[1:] for entry in entries if entry.startswith("# "))
+    columns = {"1": 8, "u": 10, "?": 1}
+    return WorkTree(
+        branch=header["branch.head"],
+        commit=header["branch.oid"].replace("(initial)", ""),
+        upstream=header.get("branch.upstream", ""),
+        unpushed=int(header.get("branch.ab", "0").split()[0]),
+        uncommitted=[entry.split(" ", columns[entry[0]])[-1] for entry in entries if entry[0] in columns],
+    )

@@ -1,5 +1,6 @@
 """The `cockpit` command: parse, call one operation, print, and catch every error once."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ _SIGINT, _SIGPIPE = 2, 13
 
 
 def main() -> NoReturn:
+    # A command is short and makes many small objects: collecting cycles would only slow it.
+    gc.disable()
     _open_missing_streams()
     _exit(run_cli(sys.argv[1:]))
 

@@ -59,7 +59,7 @@ class Judge:
         )
 
     def _witnesses(self, citation: Citation) -> list[Witness]:
-        """Newest first. Of runs that are alike in all that matters, only the newest."""
+        """Newest first. Older runs that could add nothing are left out, so a long history costs little."""
         if not (cited := self._history.finished(citation.run)):
             return []
         found: dict[object, Witness] = {}
@@ -68,7 +68,11 @@ class Judge:
                 continue
             value, doubts = self._value(citation, cited, run)
             alike = (run.manifest, value, type(value), run.run if run.resumed or doubts else "")
-            if alike not in found and (value != NOT_WRITTEN or doubts):
+            if alike in found or (value == NOT_WRITTEN and not doubts):
+                continue
+            known = [witness for witness in found.values() if witness.value != NOT_WRITTEN]
+            repeated = any(not witness.changes and same(witness.value, value) for witness in known)
+            if not (known and (repeated or self._staleness.read_other_data(run))):
                 found[alike] = Witness(run, value, self._staleness.changes(run) + doubts)
         return list(found.values())
 

@@ -1,17 +1,19 @@
 """Whether a run is stale: what it depends on, and the runs upstream of it, against the disk."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 
 import msgspec
 
+from glass_cockpit.base.hashing import NotHashedYet
 from glass_cockpit.evidence.change import Change, is_stale
 from glass_cockpit.evidence.checks import check_need
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.documents import covers
 from glass_cockpit.evidence.events import ManifestLogged, Resumed, RunFinished
 from glass_cockpit.evidence.history import History
-from glass_cockpit.evidence.needs import Code, Produced
+from glass_cockpit.evidence.needs import Code, File, Produced
 from glass_cockpit.evidence.trail import Trail
 
 
@@ -27,6 +29,14 @@ class Staleness:
         for earlier in reversed(self._resumed_from(run)):
             self._changes(earlier)
         return self._changes(run)
+
+    def read_other_data(self, run: RunFinished) -> bool:
+        """A quick way to tell that a run is stale, for when the reasons are not wanted. False proves nothing."""
+        manifest = self.manifest(run)
+        with suppress(NotHashedYet, OSError):
+            files = (need for need in (manifest.needs if manifest else ()) if type(need) is File)
+            return any(self._disk.digest(need.path) not in (need.digest, None) for need in files)
+        return False
 
     def manifest(self, run: RunFinished) -> ManifestLogged | None:
         return self._trail.once(("manifest", run.manifest), lambda: self._history.manifest(run.manifest))

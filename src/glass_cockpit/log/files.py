@@ -17,6 +17,7 @@ class EventFiles:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._folder = os.path.join(checkout.root, EVENTS_FOLDER)
+        self._signatures: dict[str, str] = {}
 
     def names(self) -> set[str]:
         try:
@@ -26,23 +27,29 @@ class EventFiles:
             return set()
 
     def listing(self) -> dict[str, str]:
-        """Each file's name and signature. Lists again if a writer absorbed one meanwhile."""
+        """Each file's name and signature. Lists again if a writer absorbed one meanwhile.
+
+        Only damage changes an event file, so one command looks at each just once.
+        """
         while True:
             with suppress(FileNotFoundError):
-                return {name: signature(os.stat(f"{self._folder}/{as_path(name)}")) for name in sorted(self.names())}
+                names = self.names()
+                for name in names - self._signatures.keys():
+                    self._signatures[name] = signature(os.stat(f"{self._folder}/{as_path(name)}"))
+                return {name: self._signatures[name] for name in sorted(names)}
 
     def lines(self, name: str) -> Iterator[tuple[int, bytes]]:
         return numbered_lines(os.path.join(self._folder, as_path(name)))
 
     def absorbable(self) -> list[str]:
-        """The small files that git does not track yet."""
+        """The small files that git does not track yet. Each is looked at afresh, so that no damage is copied."""
         git = self._checkout.git
-        names = map(os.path.basename, git.untracked(EVENTS_FOLDER)) if git else self.names()
+        tracked = {path.rpartition("/")[2] for path in git.tracked(EVENTS_FOLDER)} if git else set()
         small = []
-        for name in names:
+        for name in self._signatures.keys() - tracked:
             with suppress(FileNotFoundError):
-                if name.isascii() and os.path.getsize(os.path.join(self._folder, name)) < _SMALL_BYTES:
-                    small.append(name)
+                found = os.stat(f"{self._folder}/{as_path(name)}")
+                small += [name] if found.st_size < _SMALL_BYTES and signature(found) == self._signatures[name] else []
         return small
 
     def write(self, lines: list[bytes], absorbing: Iterable[str]) -> None:
@@ -56,7 +63,7 @@ class EventFiles:
         write_atomically(f"{self._folder}/{os.urandom(12).hex()}.jsonl", content, scratch=self._checkout.local)
         for name in absorbed:
             with suppress(FileNotFoundError):
-                os.unlink(os.path.join(self._folder, name))
+                os.unlink(f"{self._folder}/{as_path(name)}")
 
 
 def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:

@@ -132,7 +132,8 @@ class Index:
         return [event for event in events if isinstance(event, kind)]
 
     def latest(self, kind: type[E], key: str) -> E | None:
-        return next(self.newest_keyed(kind, key), None)
+        events = self._events(f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT 1", key)
+        return events[0] if events and isinstance(events[0], kind) else None
 
     def newest_keyed(self, kind: type[E], key: str) -> Iterator[E]:
         """Reads a few at a time, for callers that stop at the first that suits."""

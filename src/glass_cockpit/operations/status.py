@@ -19,9 +19,10 @@ def status(project: Project) -> Reply:
     It never waits for hashing: a claim whose large input has not been hashed is unknown until `cockpit check`.
     """
     checkout = project.checkout
-    tree = checkout.git.work_tree() if checkout.git else None
+    finish_git = checkout.git.start_work_tree() if checkout.git else None
     problems = [finding for finding in check_project(project, hurried=True) if finding.is_problem]
     counts = claim_counts(project.verdicts(hurried=True))
+    tree = finish_git() if finish_git else None
     lines: list[Line] = [Styled(os.path.basename(checkout.root), "title"), *_git_lines(tree)]
     lines += [("Claims  ", *(counts_line(counts) or ["none yet"])), *finding_lines(problems[:_MOST_PROBLEMS])]
     lines += [f"and {len(problems) - _MOST_PROBLEMS} more: cockpit check"] if problems[_MOST_PROBLEMS:] else []

@@ -7,7 +7,7 @@ import signal
 import stat
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -51,7 +51,13 @@ def as_executed(command: Sequence[str]) -> list[str]:
     return list(command)
 
 
-def run_command(command: Sequence[str], environment: Mapping[str, str], output_file: str, stdout: int) -> Ending:
+def run_command(
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    output_file: str,
+    stdout: int,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Ending:
     """The command keeps our stdin, process group and other descriptors. Its output goes to `stdout` and 2."""
     stored = StoredOutput(output_file)
     # One relay where both streams go to one place, or their order would be lost.
@@ -70,9 +76,12 @@ def run_command(command: Sequence[str], environment: Mapping[str, str], output_f
         forwarder.attach(child)
         for relay in relays:
             relay.start()
-        status = child.wait()
-        for relay in relays:
-            relay.finish()
+        try:
+            meanwhile()
+        finally:
+            status = child.wait()
+            for relay in relays:
+                relay.finish()
     return Ending(status, forwarder.was_asked_to_stop or -status in (*STOPPING, signal.SIGKILL), stored.close())
 
 
