@@ -42,6 +42,7 @@ def test_a_byte_order_mark_and_line_ends_change_nothing(name, text, line_end, st
         ",loss\n0,0.75\n1,0.5\n",
         "loss\n0.75\n0.5\n",
         "loss\n0,75\n0,5\n",
+        "step,loss\n1,\uff10\uff0e\uff17\uff15\n2,0.5\xa0\n",
         "step,loss\n1,75%\n2,50%\n",
         "step,loss\n1,7.5E-01\n2,5.00E-01\n",
         b"step,loss,name\n1,0.75,caf\xe9\n2,0.5,b\n",

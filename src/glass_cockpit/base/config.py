@@ -47,7 +47,8 @@ def read_config(root: str) -> Config:
 
 def _validated(table: dict[str, Any]) -> Config:
     parts, ignore = _strings(table, "parts"), _strings(table, "ignore")
-    rules, handoff = _table(table, "rules"), _table(table, "handoff")
+    rules: dict[str, Any] = {name: str(level).lower() for name, level in _table(table, "rules").items()}
+    handoff = _table(table, "handoff")
     minutes = handoff.get("stale_after_minutes", 30)
     if wrong := [part for part in parts if part not in PARTS]:
         raise _invalid(f'parts has {wrong[0]!r}; the parts are "sessions" and "evidence"')

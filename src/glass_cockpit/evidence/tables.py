@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ def _record(header: list[str], twice: set[str], row: Row, mark: str) -> dict[str
 
 
 def _bare(cell: str) -> str:
-    return re.sub(r"[\xa0\u202f]", " ", cell).replace("\u2212", "-").removesuffix("%").strip()
+    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-").removesuffix("%").strip()
 
 
 def _value(cell: str, line: int, mark: str) -> object:
