@@ -185,6 +185,27 @@ def test_a_stale_run_is_refused_and_the_fix_line_settles_it(study):
     study.claim("results.json#n", "There are 80")
 
 
+def test_the_fix_line_repeats_the_whole_recipe(repo):
+    repo.write("../home/my data.txt", "1")
+    repo.write(
+        "sub dir/main.py", "import os, sys\nopen('out.json', 'w').write(os.environ['K'] + open(sys.argv[1]).read())"
+    )
+    repo.run(f"python main.py '{repo.home}/my data.txt'", cwd="sub dir", env={"K": "2"})
+    repo.claim("sub dir/out.json")
+    repo.edit("sub dir/main.py", "import os", "import re, os")
+    repo.call(["sh", "-c", repo.json("check", expect=1)["findings"][0]["fix"].partition(", or")[0]])
+    assert repo.status() == "valid"
+
+
+def test_a_repeat_that_forgets_an_input_still_depends_on_it(study):
+    study.write("hidden.txt", "1")
+    study.cockpit("run --input hidden.txt -- python eval.py again")
+    study.cockpit(f"claim 'Accuracy is 91.25%' --cite results.json#acc --amend {study.claim_id}")
+    study.run("python eval.py again")
+    study.write("hidden.txt", "2")
+    assert study.status() == "recheck"
+
+
 def test_a_failed_run_is_refused(repo):
     repo.write("main.py", "open('out.json', 'w').write('{\"v\": 1}')\nraise SystemExit(4)\n")
     repo.run("python main.py", expect=4)

@@ -17,8 +17,7 @@ from glass_cockpit.evidence import documents
 from glass_cockpit.evidence.agreement import Agreement
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Output, RunFinished, Value
 from glass_cockpit.evidence.history import Claim
-from glass_cockpit.evidence.invocation import run_redactor
-from glass_cockpit.evidence.judge import rerun_line
+from glass_cockpit.evidence.invocation import rerun_line, run_redactor
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.tables import Ambiguous
@@ -60,7 +59,7 @@ def _require_standing(ledger: Ledger, made: ClaimMade, runs: list[RunFinished]) 
         if changes := [change for change in ledger.staleness.changes(run) if change.kind == "changed"]:
             message = f"{run.run} is stale: {some([change.reason for change in changes], 2)}. {_NOT_SAVED}"
             upstream = ledger.history.finished(changes[0].run)
-            raise Refused("run-stale", message, rerun_line(upstream or run))
+            raise Refused("run-stale", message, rerun_line(ledger.checkout, upstream or run))
     verdict = ledger.judge.verdict(Claim(made, 0))
     if verdict.status in ("recheck", "contradicted"):
         raise Refused(f"claim-{verdict.status}", f"{verdict.reasons[0]}. {_NOT_SAVED}", verdict.rerun)
@@ -111,11 +110,11 @@ class _Citer:
                 value = self._value(run, output, field)
             except Refused as error:
                 if error.code != "field-not-in-run":
-                    _require_success(run)
+                    self._require_success(run)
                     raise refusal or error from None
                 refusal = refusal or error
                 continue
-            _require_success(run)
+            self._require_success(run)
             return Citation(run.run, name, field, value, self._later_values(run, output, field))
         assert refusal
         raise refusal
@@ -139,7 +138,7 @@ class _Citer:
         if (logged := output.values.get(field, NOT_WRITTEN)) != NOT_WRITTEN:
             return logged
         message = f"{output.path} has changed since {run.run} wrote it, and no copy is kept here. {_NOT_SAVED}"
-        raise Refused("output-gone", message, rerun_line(run))
+        raise Refused("output-gone", message, self._rerun(run))
 
     def _field(self, run: RunFinished, output: Output, document: object, field: str) -> Value:
         label = f"{output.path}#{field}"
@@ -157,10 +156,10 @@ class _Citer:
                 "field-not-in-run", message, "Remove it from the file, and record the command that writes it."
             )
         if isinstance(raw, Ambiguous):
-            fix = f"Correct what writes {output.path}, then: {rerun_line(run)}"
+            fix = f"Correct what writes {output.path}, then: {self._rerun(run)}"
             raise Refused("value-ambiguous", f"{label} cannot be read with certainty: {raw.cause}. {_NOT_SAVED}", fix)
         if isinstance(raw, float) and not math.isfinite(raw):
-            fix = f"Find out why it is not a number, then: {rerun_line(run)}"
+            fix = f"Find out why it is not a number, then: {self._rerun(run)}"
             raise Refused("value-not-finite", f"{label} is {documents.as_text(raw)}. {_NOT_SAVED}", fix)
         return as_value(raw, field, self._redact_for(run))
 
@@ -198,9 +197,11 @@ class _Citer:
         message = f"No recorded run wrote {name}" + (f"; runs wrote {', '.join(near)}" if near else "")
         return Refused("file-not-in-run", f"{message}. {_NOT_SAVED}", fix)
 
+    def _require_success(self, run: RunFinished) -> None:
+        if run.status != "succeeded":
+            ended = f"failed with exit status {run.exit_status}" if run.status == "failed" else "was interrupted"
+            message = f"{run.run} {ended}, and only a run that succeeded can back a claim. {_NOT_SAVED}"
+            raise Refused("run-failed", message, self._rerun(run))
 
-def _require_success(run: RunFinished) -> None:
-    if run.status != "succeeded":
-        ended = f"failed with exit status {run.exit_status}" if run.status == "failed" else "was interrupted"
-        message = f"{run.run} {ended}, and only a run that succeeded can back a claim. {_NOT_SAVED}"
-        raise Refused("run-failed", message, rerun_line(run))
+    def _rerun(self, run: RunFinished) -> str:
+        return rerun_line(self._ledger.checkout, run)

@@ -88,6 +88,10 @@ class RunFinished(RunEvent, tag="run_finished", frozen=True):
     manifest: str
     observers: list[str]
     python: str = ""
+    inputs: list[Name] = []
+    """Given with --input."""
+    variables: list[str] = []
+    """The names of those that are part of the recipe."""
     outputs: list[Output] = []
     resumed: list[Resumed] = []
     output_tail: str = ""

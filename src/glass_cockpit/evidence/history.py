@@ -102,6 +102,9 @@ class History:
         runs = self.index.keyed(RunFinished, self._key(f"recipe {run.recipe}"), run.clock)
         return [later for later in reversed(runs) if later.status == "succeeded" and later.order >= run.order]
 
+    def latest_of(self, recipe: str) -> RunFinished | None:
+        return self.index.latest(RunFinished, self._key(f"recipe {recipe}"))
+
     def manifest(self, manifest: str) -> ManifestLogged | None:
         return self.index.latest(ManifestLogged, self._key(f"manifest {manifest}"))
 

@@ -1,6 +1,5 @@
 """Deriving a claim's status from its runs and the disk."""
 
-import shlex
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.documents import NoSuchField, covers, find_field
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
 from glass_cockpit.evidence.history import Claim, History
+from glass_cockpit.evidence.invocation import rerun_line
 from glass_cockpit.evidence.needs import Code, File
 from glass_cockpit.evidence.staleness import Staleness
 from glass_cockpit.evidence.values import Redact, as_value, plain, same, shown, whole_file, written_value
@@ -188,12 +188,11 @@ class Judge:
         """The first command to run again: an upstream one, if that is where the change came in."""
         upstream = [self._history.finished(change.run) for change in changes if change.via]
         stale = [run for run in runs if any(change.run == run.run for change in changes)]
-        return rerun_line(first) if changes and (first := next(filter(None, [*upstream, *stale, *runs]), None)) else ""
-
-
-def rerun_line(run: RunFinished) -> str:
-    move = "" if run.directory == "." else f"cd {shlex.quote(run.directory)} && "
-    return f"{move}cockpit run -- {run.command_line}"
+        return (
+            rerun_line(self._disk.checkout, first)
+            if changes and (first := next(filter(None, [*upstream, *stale, *runs]), None))
+            else ""
+        )
 
 
 def _rank(witness: Witness) -> tuple[bool, bool, bool]:

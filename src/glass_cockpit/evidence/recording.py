@@ -13,6 +13,7 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
+from glass_cockpit.base.text import storable
 from glass_cockpit.evidence.events import RunFinished, RunStarted
 from glass_cockpit.evidence.invocation import keep_invocation, run_folder
 from glass_cockpit.evidence.ledger import Ledger
@@ -75,19 +76,22 @@ class Recording:
         """What the run used and wrote. `ledger` must be one made after it ended."""
         session, snapshots = self.session, Snapshots(self._checkout)
         seen = session.observe(ledger.disk.library)
-        keep_invocation(self._checkout, self.run, self._command, self._inputs, seen.variables)
+        keep_invocation(self._checkout, self.run, self._command, seen.variables)
         recipe = self._recipe(seen.variables)
         writes = Writes(session, seen, ledger.history.outputs())
         outputs = Outputs(session, seen, ledger, snapshots, recipe, self._redactor.text)
         outputs.take(writes.writes)
         builder = ManifestBuilder(session, seen, ledger, snapshots, writes.paths - outputs.unchanged, writes.paths)
-        manifest = builder.build(self._inputs, outputs.needs)
+        inputs = self._inputs or self._inputs_given_before(ledger, recipe)
+        manifest = builder.build(inputs, outputs.needs)
         finished = msgspec.structs.replace(
             self.bare_finish(ending),
             recipe=recipe,
             manifest=manifest.manifest,
             observers=seen.observers,
             python=", ".join(sorted(seen.probe.values("python"))),
+            inputs=list(map(self._checkout.name, inputs)),
+            variables=list(map(storable, recipe_variables(seen.variables))),
             outputs=outputs.outputs,
             resumed=outputs.resumed,
         )
@@ -109,6 +113,11 @@ class Recording:
             # Redacted before it is cut, or half a secret would no longer be recognised.
             output_tail=self._redactor.text(text).rstrip()[-_TAIL_CHARACTERS:],
         )
+
+    def _inputs_given_before(self, ledger: Ledger, recipe: str) -> list[str]:
+        """A repeat that forgot --input would support the claim without depending on that input."""
+        earlier = ledger.history.latest_of(recipe)
+        return list(filter(os.path.exists, map(self._checkout.path, earlier.inputs if earlier else ())))
 
     def _recipe(self, variables: dict[str, str]) -> str:
         """The same in every clone: the root is spelled `.`, and secrets are left out."""

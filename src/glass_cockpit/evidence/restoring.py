@@ -9,7 +9,7 @@ from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.files import is_under, stat_or_none, write_atomically
 from glass_cockpit.evidence.chain import Version, claim_version, recent_runs, used_version
 from glass_cockpit.evidence.events import RunFinished
-from glass_cockpit.evidence.judge import rerun_line
+from glass_cockpit.evidence.invocation import rerun_line
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.snapshots import Snapshots
 
@@ -35,7 +35,7 @@ def plan_restore(ledger: Ledger, typed: str, run_id: str | None) -> Restoration:
         return Restoration(version, None)
     if (content := Snapshots(ledger.checkout).version(version.path, version.digest, version.run.commit)) is None:
         message = f"Neither git nor a local snapshot has {version.path} as {version.run.run} used it. {_UNCHANGED}"
-        raise Refused("version-gone", message, f"Put it back by hand, or: {rerun_line(version.run)}")
+        raise Refused("version-gone", message, f"Put it back by hand, or: {rerun_line(ledger.checkout, version.run)}")
     return Restoration(version, content)
 
 

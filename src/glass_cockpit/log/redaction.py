@@ -93,13 +93,17 @@ def _with_password(secret: str) -> list[str]:
 
 
 def _secret_spans(text: str) -> list[tuple[int, int]]:
-    if len(text) < 5 or re.fullmatch(r"[a-z./]+[0-9.]*", text):
-        return []
-    spans = [found.span() for shape in (_TOKEN_SHAPES, _URL_CREDENTIALS) for found in re.finditer(shape, text)]
-    spans += [found.span(1) for shape in (_SCHEME_CREDENTIALS, _USER_FLAG) for found in re.finditer(shape, text)]
-    for shape in (_ASSIGNED, _FLAGGED):
-        spans += [found.span(2) for found in re.finditer(shape, text) if is_secret_name(found[1])]
-    return spans
+    """Compiling the patterns takes milliseconds, so each is tried only on text that could hold a match."""
+    spaced = " " in text or "\t" in text
+    whole = [(_TOKEN_SHAPES, len(text) >= 15), (_URL_CREDENTIALS, "://" in text)]
+    values = [(_SCHEME_CREDENTIALS, spaced), (_USER_FLAG, "-u" in text)]
+    named = [(_ASSIGNED, "=" in text or ":" in text), (_FLAGGED, spaced and "-" in text)]
+
+    def matches(shapes: list[tuple[str, bool]]) -> list[re.Match[str]]:
+        return [found for shape, possible in shapes if possible for found in re.finditer(shape, text)]
+
+    spans = [*(found.span() for found in matches(whole)), *(found.span(1) for found in matches(values))]
+    return spans + [found.span(2) for found in matches(named) if is_secret_name(found[1])]
 
 
 def _masked(text: str, spans: list[tuple[int, int]]) -> str:
