@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
+from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.hashing import NotHashedYet, short_digest
 from glass_cockpit.base.text import some
 from glass_cockpit.evidence import needs
@@ -13,6 +14,7 @@ from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.documents import NoSuchField, as_text, value_at
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.snapshots import Snapshots
+from glass_cockpit.evidence.visibility import MOST_LISTED
 from glass_cockpit.recorder.packages import installed_versions
 from glass_cockpit.recorder.places import is_clutter, is_ignored
 
@@ -95,6 +97,18 @@ def _absent(need: needs.Absent, disk: Disk, _: History) -> Iterator[Change]:
         yield Change(need.path, "appeared", disk.digest(need.path) or "")
 
 
+def _link(need: needs.Link, disk: Disk, _: History) -> Iterator[Change]:
+    # Asking for the file puts what it leads to on the trail.
+    if not (disk.file(need.path) or disk.exists(need.path)):
+        yield _gone(need)
+    elif (target := link_target(disk.checkout.path(need.path), disk.checkout)) != need.target:
+        yield Change(need.path, "points elsewhere", target)
+
+
+def link_target(path: str, checkout: Checkout) -> str:
+    return checkout.name(os.path.realpath(path))
+
+
 def _unsettled(need: needs.Unsettled, *_: object) -> Iterator[Change]:
     yield Change(need.path, "changed while the run was going", dated=False)
 
@@ -125,13 +139,8 @@ def counted_entries(listing: needs.Listing, entries: Iterable[str]) -> list[str]
         entry
         for entry in entries
         if not (entry in left_out or is_clutter(entry) or is_ignored(entry, listing.skipped))
-        and (not listing.patterns or any(_could_match(entry, pattern) for pattern in listing.patterns))
+        and (not listing.patterns or any(fnmatchcase(entry, pattern) for pattern in listing.patterns))
     )
-
-
-def _could_match(entry: str, pattern: str) -> bool:
-    # `**` goes into folders, and a name is all that a listing keeps.
-    return "." not in entry.strip(".") or entry[-1].isdigit() if pattern == "**" else fnmatchcase(entry, pattern)
 
 
 def _listing(need: needs.Listing, disk: Disk, _: History) -> Iterator[Change]:
@@ -142,12 +151,24 @@ def _listing(need: needs.Listing, disk: Disk, _: History) -> Iterator[Change]:
     now = counted_entries(need, entries)
     if (digest := short_digest("/".join(now))) == need.digest:
         return
-    if need.entries is None:
-        yield Change(need.path, "an entry came or went", digest)
-    elif {*now} ^ {*need.entries} <= {*need.private_entries} - {*now}:
-        yield Change(need.path, f"{some(sorted({*need.entries} - {*now}))} is not on this machine", kind="unknown")
+    before = None if need.entries is None else dict.fromkeys(need.entries, "")
+    yield _differs(need, before, dict.fromkeys(now, ""), digest)
+
+
+def _differs(
+    need: needs.Listing | needs.Folder, before: Mapping[str, str] | None, now: Mapping[str, str], digest: str
+) -> Change:
+    absent = {name for name in need.private_entries if name not in now}
+    if before is None:
+        only_absent = bool(absent) and len(absent) == len(need.private_entries)
     else:
-        yield Change(need.path, _difference(dict.fromkeys(need.entries, ""), dict.fromkeys(now, "")), digest)
+        is_sample = len(before) > MOST_LISTED
+        only_absent = bool(absent) and now.items() <= before.items() and (is_sample or before.keys() - now <= absent)
+    if only_absent:
+        return Change(need.path, f"{some(sorted(absent))} is not on this machine", kind="unknown")
+    return Change(
+        need.path, "a file in it changed, came or went" if before is None else _difference(before, now), digest
+    )
 
 
 def members_digest(members: Mapping[str, str]) -> str:
@@ -156,7 +177,7 @@ def members_digest(members: Mapping[str, str]) -> str:
 
 def _folder(need: needs.Folder, disk: Disk, history: History) -> Iterator[Change]:
     if (members := disk.members(need)) is None:
-        yield _gone(need)
+        yield from [_gone(need)] if need.count else []
         return
     members = _without(members, {*need.own})
     if members_digest(members) == need.digest:
@@ -169,8 +190,7 @@ def _folder(need: needs.Folder, disk: Disk, history: History) -> Iterator[Change
     if (digest := members_digest(members)) == need.digest or members == before:
         return
     before = Snapshots(disk.checkout).members(need.digest) if before is None else before
-    what = "a file in it changed, came or went" if before is None else _difference(before, members)
-    yield Change(need.path, what, digest)
+    yield _differs(need, before, members, digest)
 
 
 def _without(members: dict[str, str], names: Collection[str]) -> dict[str, str]:
@@ -194,6 +214,7 @@ _CHECKS: dict[type, Callable[[Any, Disk, History], Iterable[Change]]] = {
     needs.Rewritten: _rewritten,
     needs.Found: _found,
     needs.Absent: _absent,
+    needs.Link: _link,
     needs.Unsettled: _unsettled,
     needs.Imports: _imports,
     needs.Packages: _packages,

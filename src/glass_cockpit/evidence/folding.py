@@ -1,17 +1,25 @@
-"""Choosing the folders whose many inputs are logged as one hash."""
+"""Choosing the folders whose many inputs or outputs are logged as one hash."""
 
 import glob
 import os
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
+import msgspec
+
 from glass_cockpit.base.files import ancestors
+from glass_cockpit.base.hashing import digest
+from glass_cockpit.evidence.documents import has_fields
+from glass_cockpit.evidence.events import Output
+from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.walking import walk
 from glass_cockpit.recorder.places import Places
 
 _MANY = 100
+_MOST_LISTED_OUTPUTS = 20
 _TOO_MANY_TO_LIST = 5000
 
 
@@ -53,3 +61,34 @@ def _holds_at_most(folder: str, patterns: list[str], most: int) -> bool:
     with suppress(OSError):
         return next(islice(walk(folder, patterns), most, None), None) is None
     return False
+
+
+def fold_outputs(outputs: list[Output], snapshots: Snapshots) -> list[Output]:
+    """Many files in one folder become one record. The files behind it are kept in `local/`."""
+    if len(outputs) <= _MOST_LISTED_OUTPUTS:
+        return sorted(outputs, key=lambda output: output.path)
+    loose = [output for output in outputs if output.credited is None]
+    counts = Counter(os.path.dirname(output.path) or "." for output in loose)
+    crowded = {folder for folder, number in counts.items() if number > _MOST_LISTED_OUTPUTS}
+    beneath = Counter(
+        up for folder, number in counts.items() if folder not in crowded for up in [*ancestors(folder)] * number
+    )
+    crowded |= {folder for folder, number in beneath.items() if number > 10 * _MOST_LISTED_OUTPUTS} - {"/", "~", ".."}
+    kinds = Counter(_kind(output) for output in loose)
+    listed, folded = [output for output in outputs if output.credited is not None], dict[str, list[Output]]()
+    for output in loose:
+        above = [folder for folder in [*ancestors(output.path)] or ["."] if folder in crowded]
+        # The one results file among a thousand images stays citable in any clone.
+        if above and not (kinds[_kind(output)] <= 3 and has_fields(output.path)):
+            folded.setdefault(f"{above[-1]}/", []).append(output)
+        else:
+            listed.append(output)
+    for folder, inside in folded.items():
+        members = {output.path: output.digest for output in sorted(inside, key=lambda output: output.path)}
+        listed.append(Output(folder, digest(msgspec.json.encode(members)), sum(output.size for output in inside)))
+        snapshots.keep_members(listed[-1].digest, members)
+    return sorted(listed, key=lambda output: output.path)
+
+
+def _kind(output: Output) -> str:
+    return re.sub(r"\d+", "", output.path)

@@ -3,34 +3,33 @@
 import os
 import stat as modes
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
-from glass_cockpit.base.checkout import as_name
-from glass_cockpit.base.files import ancestors, is_under, read_bytes, stat_or_none
-from glass_cockpit.base.hashing import digest, short_digest
+from glass_cockpit.base.files import read_bytes, stat_or_none
+from glass_cockpit.base.hashing import digest
 from glass_cockpit.base.limits import EVENT_BYTES
 from glass_cockpit.evidence import needs
-from glass_cockpit.evidence.checks import counted_entries, members_digest
+from glass_cockpit.evidence.checks import members_digest
 from glass_cockpit.evidence.code_changes import code_need
 from glass_cockpit.evidence.events import ManifestLogged
 from glass_cockpit.evidence.folding import folds
 from glass_cockpit.evidence.imported import import_needs, package_needs
 from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.looks import Looks
 from glass_cockpit.evidence.needs import AnyNeed
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.upstream import produced_needs
-from glass_cockpit.evidence.visibility import mark_private
+from glass_cockpit.evidence.visibility import MOST_LISTED, mark_private, sample
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import PROSE_PATTERNS
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.source.notebook import notebook_fingerprint
 from glass_cockpit.source.notice import Notice
 
-_MOST_LISTED = 300
 _SESSION_FILES = ("cockpit/state.json", "casp/state.json")
 
 
@@ -49,7 +48,7 @@ class ManifestBuilder:
         self._session, self._seen, self._ledger, self._snapshots = session, seen, ledger, snapshots
         self._checkout, self._disk, self._name = session.checkout, ledger.disk, session.checkout.name
         self._written, self._changed_by_run = written, own | written
-        made = {path for path, use in seen.uses.items() if use.removed or (use.own and not use.read_at)}
+        made = {path for path, use in seen.uses.items() if use.is_own_work}
         self._own = written | made | session.our_streams
         self._inputs: dict[str, str] = {}
         """Each input's name and digest, to look for the runs that wrote them."""
@@ -59,11 +58,21 @@ class ManifestBuilder:
     def build(self, declared: Sequence[str], from_outputs: Sequence[AnyNeed]) -> ManifestLogged:
         """`declared` are the paths given with --input."""
         seen, self._declared = self._seen, set(declared)
-        found: list[AnyNeed] = [*self._code(), *self._folders(), *self._files(), *self._listings(), *self._tests()]
+        looks = Looks(seen, self._disk, self._own)
+        found: list[AnyNeed] = [*self._code(), *self._folders(), *self._files(), *self._tests()]
+        found += [*self._matches(looks), *looks.listings()]
         found += [*import_needs(seen, self._disk, self._own), *package_needs(seen, self._disk), *from_outputs]
-        found += produced_needs(self._inputs, self._ledger.history, self._snapshots, self._checkout)
-        found += self._existence(found)
+        # Any content will do for what was only counted or measured: it is the newest writer's.
+        inputs = dict.fromkeys(map(self._name, looks.counted_files()), "") | self._inputs
+        found += produced_needs(inputs, self._ledger.history, self._snapshots, self._checkout)
+        settled = {self._checkout.path(need.path) for need in found if self._implies_presence(need)}
+        found += [*looks.existence(settled | self._covered | self._changed_by_run), *looks.links()]
         return _manifest(mark_private(found, self._checkout), seen.test_names)
+
+    def _implies_presence(self, need: AnyNeed) -> bool:
+        """A folder that is searched may as well be missing as empty."""
+        is_search = isinstance(need, needs.Listing | needs.Folder | needs.Imports)
+        return os.path.isdir(self._checkout.path(need.path)) if is_search else not isinstance(need, needs.Produced)
 
     def _code(self) -> Iterator[AnyNeed]:
         modules, reach = self._seen.code.modules, self._seen.reach
@@ -117,13 +126,15 @@ class ManifestBuilder:
         read = self._read_paths()
         for folder, patterns in folds(read, seen.places):
             yield from self._folder(needs.Folder(patterns, path=self._name(folder)), only=read)
-        patterns_in: dict[str, set[str]] = defaultdict(set)
-        for folder, pattern in seen.naming.groups if seen.is_blind else ():
-            patterns_in[folder].add(pattern)
-        for folder, named in sorted(patterns_in.items()):
+        patterns_in: dict[tuple[str, bool], set[str]] = defaultdict(set)
+        for (folder, pattern), is_whole in seen.naming.groups.items() if seen.is_blind else ():
+            # A folder that the run made held nothing for it to read.
+            if not (folder in seen.uses and seen.uses[folder].own):
+                patterns_in[folder, is_whole].add(pattern)
+        for (folder, is_whole), named in sorted(patterns_in.items()):
             # The probe has seen whatever Python source was run.
             skipped = [kind for kind in ("*.py", *PROSE_PATTERNS) if not any(p.endswith(kind[1:]) for p in named)]
-            yield from self._folder(needs.Folder(sorted(named), skipped, path=self._name(folder)))
+            yield from self._folder(needs.Folder(sorted(named), [] if is_whole else skipped, path=self._name(folder)))
         for folder in sorted(filter(os.path.isdir, self._declared)):
             yield from self._folder(needs.Folder(["*"], path=self._name(folder)))
         if seen.depends_on_everything:
@@ -145,20 +156,21 @@ class ManifestBuilder:
             earlier = self._ledger.history.outputs()
             own |= {name for name in members if self._name(paths[name]) in earlier}
             need = replace(need, skips_outputs=True)
-        kept = {name: members[name] for name in members if name not in own or (only and len(own) > _MOST_LISTED)}
+        kept = {name: members[name] for name in members if name not in own or (only and len(own) > MOST_LISTED)}
         for name in kept.keys() - own:
             if only is None or paths[name] in only:
                 self._inputs[self._name(paths[name])] = kept[name]
                 yield from self._if_unsettled(paths[name], files[name])
         self._covered.update(paths[name] for name in kept if only)
-        if len(kept) > _MOST_LISTED:
+        if len(kept) > MOST_LISTED:
             self._snapshots.keep_members(members_digest(kept), kept)
         yield replace(
             need,
             digest=members_digest(kept),
             count=len(kept),
-            members=kept if len(kept) <= _MOST_LISTED else None,
-            own=sorted(own) if len(own) <= _MOST_LISTED else [],
+            private_entries=[] if need.git_visible else sample([*kept]),
+            members=kept if len(kept) <= MOST_LISTED else None,
+            own=sorted(own) if len(own) <= MOST_LISTED else [],
         )
 
     def _tests(self) -> Iterator[AnyNeed]:
@@ -174,44 +186,9 @@ class ManifestBuilder:
                 need = needs.Folder(patterns, skipped.split("\n"), names_only=True, path=self._name(folder))
                 yield from self._folder(need, only=set())
 
-    def _listings(self) -> Iterator[AnyNeed]:
-        seen = self._seen
-        own_entries: dict[str, set[str]] = defaultdict(set)
-        for path in self._own | {path for path, use in seen.uses.items() if use.made}:
-            own_entries[os.path.dirname(path)].add(as_name(os.path.basename(path)))
-        globs = sorted({part for pattern in seen.probe.values("pattern") for part in pattern.split("/")} - {""})
-        listed = [(path, use) for path, use in seen.uses.items() if use.listed and not use.own]
-        wanted = [(path, use.entries, globs if use.only_globbed else []) for path, use in listed]
-        wanted += [(folder, None, [pattern]) for folder, pattern in seen.naming.wildcards]
-        for path, entries, patterns in wanted:
-            if (now := self._disk.entries(self._name(path))) is None or seen.places.is_shared_folder(path):
-                continue
-            own = sorted(own_entries[path]) if len(own_entries[path]) <= _MOST_LISTED else []
-            there, name = {*now, *(entries or ())}, self._name(path)
-            need = needs.Listing("", list(map(as_name, patterns)), seen.places.ignored_inside(name), path=name)
-            need = replace(need, own=[entry for entry in own if entry in there])
-            then = now if entries is None or len(own) < len(own_entries[path]) else map(as_name, entries)
-            counted = counted_entries(need, then)
-            short = len(counted) <= _MOST_LISTED and len(wanted) <= _MOST_LISTED
-            yield replace(need, digest=short_digest("/".join(counted)), entries=counted if short else None)
-
-    def _existence(self, others: Iterable[AnyNeed]) -> Iterator[AnyNeed]:
-        """Paths that the run only asked about."""
-        seen = self._seen
-        settled = {self._checkout.path(need.path) for need in others} | self._own | self._covered | self._changed_by_run
-        settled |= {up for folder in {*map(os.path.dirname, settled)} for up in [folder, *ancestors(folder)]}
-        asked = {path: use.found for path, use in seen.uses.items() if (use.found or use.absent) and not use.made}
-        asked |= {path: os.path.exists(path) for path in seen.naming.tested - asked.keys()}
-        for path, was_there in asked.items():
-            if path in settled or is_under(self._checkout.root, path):
-                continue
-            with suppress(PermissionError):
-                found = stat_or_none(path)
-                if not was_there:
-                    yield needs.Absent(path=self._name(path))
-                else:
-                    size = found.st_size if found and modes.S_ISREG(found.st_mode) else None
-                    yield needs.Found(size, path=self._name(path))
+    def _matches(self, looks: Looks) -> Iterator[AnyNeed]:
+        for folder, pattern in looks.deep_globs:
+            yield from self._folder(needs.Folder([pattern], names_only=True, path=self._name(folder)), only=set())
 
 
 def _manifest(found: list[AnyNeed], test_names: list[str]) -> ManifestLogged:

@@ -64,6 +64,12 @@ class Absent(Need, tag="absent", frozen=True):
     pass
 
 
+class Link(Need, tag="link", frozen=True):
+    """A symbolic link that the run resolved, so that what it then opened went by another name."""
+
+    target: str
+
+
 class Unsettled(Need, tag="unsettled", frozen=True):
     """An input that changed while the run was going, so nobody knows which version it used."""
 
@@ -82,6 +88,7 @@ class Listing(Need, tag="listing", frozen=True):
     own: list[str] = []
     entries: list[str] | None = None
     private_entries: list[str] = []
+    """The entries that git does not carry. Where there are too many to list, a sample."""
 
 
 class Folder(Need, tag="folder", frozen=True):
@@ -96,6 +103,8 @@ class Folder(Need, tag="folder", frozen=True):
     git_visible: bool = False
     names_only: bool = False
     skips_outputs: bool = False
+    private_entries: list[str] = []
+    """As for a listing."""
 
 
 class Packages(Need, tag="packages", frozen=True):
@@ -106,5 +115,7 @@ class Packages(Need, tag="packages", frozen=True):
 
 
 AnyNeed = (
-    Code | File | Notebook | Field | Rewritten | Produced | Found | Absent | Unsettled | Imports | Listing | Folder
-) | Packages
+    (Code | File | Notebook | Field | Rewritten | Produced | Found | Absent | Unsettled | Imports | Listing | Folder)
+    | Packages
+    | Link
+)

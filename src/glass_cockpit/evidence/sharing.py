@@ -21,6 +21,7 @@ class Code(NamedTuple):
 
     keys: Collection[str]
     fetched: Collection[str]
+    identifiers: Collection[str]
 
 
 class _Prefixes:
@@ -96,6 +97,9 @@ def used_fields(
         else:
             # Every row has an `acc`. It is the row's own key that names a field.
             named = any(key in code.keys for key in keys[:-1] or keys if key not in own_words)
+            if keys not in same_program:
+                # No run wrote it, so it is more likely a setting than a result.
+                named |= "*" in code.fetched or (len(keys) == 1 and keys[0] in code.identifiers)
             used += [(keys, True)] if named or (foreign and (fetched or "*" in code.fetched)) else []
     return used
 

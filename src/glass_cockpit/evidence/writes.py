@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glass_cockpit.base.files import read_bytes, stat_or_none
 from glass_cockpit.evidence.history import OutputPaths
 from glass_cockpit.evidence.walking import walk, walk_visible
-from glass_cockpit.recorder.named import SCRIPTS
+from glass_cockpit.recorder.named import SCRIPTS, split_pattern
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.session import Session
@@ -58,23 +58,38 @@ class Writes:
                 yield Write(path, found, use, True, path)
 
     def _inferred(self) -> Iterator[Write]:
-        for path in sorted(self._candidates()):
+        targets, before = self._targets(), self._session.named_before
+        for path in sorted({*self._candidates(), *targets}):
             use = self._seen.uses.get(path) or Use()
             if use.written_at or use.touched or not (found := self._changed(path)):
                 continue
-            is_new = path in self._session.named_before.spelled and path not in self._session.named_before.files
+            is_new = path in before.spelled and path not in before.files and path not in self._session.before
             # Source that changed was edited, and what Python had read before it changed was an input.
-            edited = path.lower().endswith(_SOURCE) or 0 < use.read_at < found.st_mtime
+            edited = path not in targets and (path.lower().endswith(_SOURCE) or 0 < use.read_at < found.st_mtime)
+            is_new |= targets.get(path, False) and path not in self._seen.naming.files and not use.read_at
             if not edited and found.st_mtime_ns > self._session.started:
                 use.own, use.touched = use.own or is_new, path in self._seen.naming.touched
                 yield Write(path, found, use, False, path)
 
+    def _targets(self) -> dict[str, bool]:
+        """What a script names as a place to write, each with whether that replaces it."""
+        named = self._seen.naming.targets if self._seen.is_blind else {}
+        groups = {text: split_pattern(text) for text in named}
+        wide = self._seen.places.is_too_wide
+        return {
+            path: named[text]
+            for text, group in groups.items()
+            if not (group and wide(group[0]) and group[1] == "*")
+            for path in (_files_in(*group) if group else [text])
+        }
+
     def _candidates(self) -> set[str]:
         seen, checkout = self._seen, self._session.checkout
-        paths = set(seen.naming.files) if seen.is_blind else set()
-        for folder, pattern in seen.naming.groups if seen.is_blind else ():
-            with suppress(OSError):
-                paths.update(f"{folder}/{name}" for name, _ in walk(folder, [pattern]))
+        paths = set[str]()
+        if seen.is_blind:
+            made = [(path, "*") for path, use in seen.uses.items() if use.made and use.own]
+            paths.update(seen.naming.files, (path for path, use in seen.uses.items() if use.absent))
+            paths.update(*(_files_in(folder, pattern) for folder, pattern in [*seen.naming.groups, *made]))
         if seen.depends_on_everything and checkout.git and checkout.top:
             tracked = {checkout.path(name) for name in checkout.git.tracked()}
             visible = (f"{checkout.top}/{name}" for name, _ in walk_visible(checkout.top, ()))
@@ -101,6 +116,12 @@ class Writes:
         """Two runs of one script both name whatever its code names."""
         scripts = set() if path in self._seen.arguments.spelled else self._seen.probe.values("entry")
         return any({path, *scripts}.intersection(rival.about["named"]) for rival in rivals)
+
+
+def _files_in(folder: str, pattern: str) -> list[str]:
+    with suppress(OSError):
+        return [f"{folder}/{name}" for name, _ in walk(folder, [pattern])]
+    return []
 
 
 def _same_start(one: Use, other: Use) -> bool:

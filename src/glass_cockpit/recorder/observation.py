@@ -1,11 +1,13 @@
 """Putting what the three observers saw into one account of a run."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from glass_cockpit.recorder import programs
 from glass_cockpit.recorder.code import LoadedCode
-from glass_cockpit.recorder.named import Naming, is_settings
+from glass_cockpit.recorder.commands import CommandReader
+from glass_cockpit.recorder.named import SCRIPTS, Group, Naming, Reader, is_list, is_settings, split_pattern
 from glass_cockpit.recorder.places import Places, is_lock
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.strace import StraceLog
@@ -17,9 +19,14 @@ from glass_cockpit.source.library import Library
 _OPENS_THROUGH_PYTHON = frozenset({
     *("stdlib", "numpy", "scipy", "sklearn", "yaml", "markupsafe", "coverage", "regex", "pydantic_core", "msgspec"),
     *("charset_normalizer", "orjson", "ujson", "rpds", "tomli", "psutil", "blake3", "threadpoolctl", "kiwisolver"),
+    *("pandas", "matplotlib", "contourpy", "PIL", "numba", "llvmlite"),
 })  # fmt: skip
+# pandas loads these whether or not it has a file for Arrow, whose readers are modules of their own.
+_LOADED_IN_PASSING = frozenset({"pyarrow.lib", "pyarrow._compute"})
 _OPENS = frozenset({"read", "source", "listing", "globbed", "update", "prior", "remove"})
-_ASKS_IF_THERE = frozenset({"exists", "isfile", "isdir", "is_file", "is_dir", "getsize", "FileNotFoundError"})
+_ASKS_IF_THERE = frozenset({"exists", "isfile", "isdir", "is_file", "is_dir", "getsize", "stat"})
+_COPES_WITHOUT = frozenset({"FileNotFoundError", "OSError", "IOError"})
+_MOST_SCANNED = 100
 
 
 class Observation:
@@ -41,7 +48,7 @@ class Observation:
         places.exclude_interpreters(prefix for _, _, *prefixes in probe.facts["python"] for prefix in prefixes)
         self.uses = self._gather([*given, *probe.sightings])
         self.naming = self._name_commands(command)
-        self.arguments = Naming(places, environment)
+        self.arguments = Naming(places)
         for word in command[1:]:
             self.arguments.name(word, [folder])
 
@@ -52,8 +59,8 @@ class Observation:
         )
         self.keys = {key for _, mentions in self.reach.mentions for key in mentions.keys}
         self.fetched = {key for _, mentions in self.reach.mentions for key in mentions.fetched}
-        used = {name for _, mentions in self.reach.mentions for name in mentions.used}
-        self.variables = named_variables(environment, used | self.naming.words)
+        self.used = {name for _, mentions in self.reach.mentions for name in mentions.used}
+        self.variables = named_variables(environment, self.used | self.naming.words)
 
         self.is_blind = self._python_is_blind() or (not strace and bool(self._other_programs()))
         """Whether the run could have opened a file unseen."""
@@ -70,7 +77,25 @@ class Observation:
     def named_files(self) -> set[str]:
         """Files that count though nobody saw them opened. Source that ran counts as code."""
         given = self.arguments.files & self.naming.files
-        return (self.naming.files if self.is_blind else given) - (self.code.modules.keys() - self._named_as_data)
+        named = (self.naming.files if self.is_blind else given) | self._behind_made_files()
+        return named - (self.code.modules.keys() - self._named_as_data)
+
+    @property
+    def globs(self) -> set[Group]:
+        """The patterns that Python or a shell may have matched against a listing."""
+        patterns = (os.path.normpath(os.path.join(folder, pattern)) for folder, pattern in self.probe.facts["pattern"])
+        groups = {group for pattern in patterns if (group := split_pattern(pattern))}
+        groups |= {group for group in self.naming.groups if group[1] != "*"}
+        return {(os.path.dirname(self.places.respell(f"{folder}/*")), pattern) for folder, pattern in groups}
+
+    def _behind_made_files(self) -> set[str]:
+        """`make` only looks at the sources of a file that is up to date, and would have made it anew."""
+        needed, found = self.naming.prerequisites, set[str]()
+        read = {path for path, use in self.uses.items() if use.read_at}
+        made = read & needed.keys()
+        while made := {source for path in made for source in needed.get(path, ())} - found:
+            found |= made
+        return {path for path in found if os.path.isfile(path) and self.places.matters(path)}
 
     def _gather(self, sightings: list[Sighting]) -> dict[str, Use]:
         self.packages = set(self.probe.facts["package"])
@@ -78,8 +103,9 @@ class Observation:
         if self._strace:
             self.packages |= self._strace.unprobed_packages()
             opened = {seen.path for seen in sightings if seen.kind in _OPENS}
+            unmatched = {seen.path for seen in sightings if seen.kind == "unmatched"}
             opened.update(*map(self.probe.values, ("noise", "watched", "unwatched", "entry")))
-            sightings += self._strace.sightings(opened, tested=self.probe.values("idle"))
+            sightings += self._strace.sightings(opened, tested=self.probe.values("idle") | unmatched)
         uses = gather_uses(_one_name_a_file(sightings, self.places))
         self.places.exclude_temporary(path for path, use in uses.items() if use.written_at or use.made)
         return {
@@ -89,11 +115,20 @@ class Observation:
         }
 
     def _name_commands(self, command: Sequence[str]) -> Naming:
-        naming = Naming(self.places, self._environment)
-        naming.command(command, self._folder)
-        for folder, probed, *words in sorted(self.probe.facts["spawn"]):
+        naming = Naming(self.places)
+        reader = CommandReader(naming, self.places, self._environment)
+        reader.read(command, self._folder)
+        for folder, python_path, *words in sorted(self.probe.facts["spawn"]):
             if words:
-                naming.command(words, folder, bool(probed))
+                reader.read(words, folder, python_path)
+        for folder, *_ in self.probe.facts["collected"]:
+            # The probe knows what pytest takes from a folder that it is given.
+            naming.groups.pop((folder, "*"), None)
+        # strace shows which scripts were read, and not what those tested for.
+        for path in self._read(lambda path: path.lower().endswith((".sh", *SCRIPTS))) if self._strace else ():
+            if "/node_modules/" in path or path in naming.files:
+                continue
+            reader.read(["sh", path], self._folder) if path.endswith(".sh") else naming.scan(path, self._folder)
         # `cat model.py` reads as data what Python runs as code. strace would have seen that.
         self._named_as_data = set() if self._strace or not self._other_programs(naming) else set(naming.files)
         return naming
@@ -102,13 +137,13 @@ class Observation:
         """A framework may call a function that only its settings name."""
         if all(module.watched for module in self.code.modules.values()):
             return set()
-        naming = Naming(self.places, self._environment)
-        for path in self._settings_read():
+        naming = Naming(self.places)
+        for path in self._read(is_settings):
             naming.read_words(path)
         return naming.words
 
-    def _settings_read(self) -> list[str]:
-        return [path for path, use in self.uses.items() if use.read_at and is_settings(path)][:100]
+    def _read(self, is_wanted: Callable[[str], bool]) -> list[str]:
+        return [path for path, use in self.uses.items() if use.read_at and is_wanted(path)][:_MOST_SCANNED]
 
     def _other_programs(self, naming: Naming | None = None) -> set[str]:
         started = {programs.program_name(script) for _, script, *_ in self.probe.facts["python"]}
@@ -122,19 +157,39 @@ class Observation:
             return self._strace.has_unprobed_python
         spawned = {programs.program_name(words[0]) for _, _, *words in self.probe.facts["spawn"] if words}
         others = spawned & self._other_programs()
-        return bool(self.probe.values("native") - _OPENS_THROUGH_PYTHON or others - programs.REPORTERS)
+        return self._has_native_readers() or bool(others - programs.REPORTERS)
+
+    def _has_native_readers(self) -> bool:
+        outlines = (module.outline for module in self.code.modules.values())
+        own = [*(outline.mentions for outline in outlines), *(mentions for _, mentions in self.reach.mentions)]
+        imported = {found.module.partition(".")[0] for mentions in own for found in mentions.imports}
+        loaded = (
+            package
+            for package, module in self.probe.facts["native"]
+            if module not in _LOADED_IN_PASSING or package in imported
+        )
+        # SQLite opens a second database itself.
+        texts = (text for _, mentions in self.reach.mentions for text in mentions.strings)
+        return bool({*loaded} - _OPENS_THROUGH_PYTHON) or any(re.match(r"(?i)\s*attach\b", text) for text in texts)
 
     def _name_in_code(self) -> None:
+        current = [self._folder, *sorted(self.probe.values("chdir"))[:8]]
         for path, mentions in self.reach.mentions:
             beside = os.path.dirname(path) or self._folder
-            folders = [self._folder, beside, os.path.dirname(beside)] if "__file__" in mentions.used else [self._folder]
+            around = [beside, os.path.dirname(beside)]
+            starts = [*around, *([os.path.expanduser("~")] if self.used & {"home", "expanduser", "HOME"} else [])]
+            reader = Reader.UNSEEN if path in self.code.unprobed else Reader.LIBRARY
+            folders = [*current, *around] if "__file__" in mentions.used else current
             for text in mentions.strings:
-                self.naming.name(text, [*folders, beside] if text.startswith("*/") else folders, prose=False)
-            if path in self.code.unprobed and mentions.used & _ASKS_IF_THERE:
+                self.naming.name(text, [*folders, *starts] if text.startswith("*/") else folders, reader)
+                if mentions.used & _COPES_WITHOUT or (reader is Reader.UNSEEN and "glob" in self.used):
+                    self.naming.expect(text, folders)
+            if reader is Reader.UNSEEN and mentions.used & _ASKS_IF_THERE:
                 self.naming.test_file_names(mentions.strings, folders)
         for value in self.variables.values():
-            self.naming.name(value, [self._folder] if ":" not in value else [], prose=False)
-        for path in self._settings_read():
+            if ":" not in value:
+                self.naming.name(value, [self._folder], Reader.LIBRARY)
+        for path in [*self._read(is_settings), *self._read(is_list)]:
             self.naming.scan(path, self._folder)
 
     def _finds_its_own_inputs(self) -> bool:
@@ -149,7 +204,7 @@ def _one_name_a_file(sightings: list[Sighting], places: Places) -> list[Sighting
     """Drops what cannot matter, and spells paths that reach the project through a link from its real root."""
     kept = []
     for seen in sightings:
-        if seen.kind == "rename":
+        if seen.kind in ("rename", "symlink"):
             kept.append(seen._replace(path=places.respell(seen.path), details=(places.respell(seen.details[0]),)))
         elif places.matters(seen.path) and not (seen.kind in ("found", "absent") and places.is_search(seen.path)):
             kept.append(seen if (path := places.respell(seen.path)) is seen.path else seen._replace(path=path))

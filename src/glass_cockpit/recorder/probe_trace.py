@@ -12,7 +12,7 @@ TRACE_VARIABLE = "COCKPIT_TRACE"
 
 _ABOUT_A_PATH = frozenset({
     *("read", "source", "replace", "update", "append", "touch", "remove", "rename", "mkdir", "ensure"),
-    *("found", "absent", "listing", "globbed", "prior", "restamp"),
+    *("found", "absent", "listing", "globbed", "prior", "restamp", "unmatched", "symlink"),
 })  # fmt: skip
 
 

@@ -26,8 +26,11 @@ UTILITIES = REPORTERS | _names(
     " mkfifo mktemp mv nl od paste printenv printf ps pwd read readlink realpath rev rm rmdir sed seq set sha1sum"
     " sha256sum shasum shuf sleep sort source split stat sync tac tail tar tee test touch tput tr true tty type"
     " umask uniq unzip wait wc wget which whoami xz yes yq zcat zip zstd"
+    " bunzip2 bzcat cksum clear column expand fmt getopt gsed pigz rsync strings truncate unxz xxd xzcat zstdcat"
 )
-LOOKS_THROUGH_FOLDERS = _names("ls find du tar zip grep egrep")
+# What `shell.py` and `makefile.py` list as commands, though no program starts.
+SYNTAX = _names("< > >> for wildcard")
+LOOKS_THROUGH_FOLDERS = _names("ls find du tar zip")
 # Another process, outside the run, opens files on their behalf.
 DELEGATES = _names("docker docker-compose podman nerdctl kubectl ssh srun sbatch bazel gradle psql mysql ollama")
 # Debuggers and profilers need ptrace for themselves, and setuid has no effect under it.

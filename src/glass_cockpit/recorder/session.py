@@ -10,6 +10,7 @@ from glass_cockpit.base.actor import RUN_VARIABLE
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import MB
+from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import Naming
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import Places
@@ -32,8 +33,8 @@ class Session:
         self._strace = Strace(self.environment)
         self.places = Places(checkout, self.environment, ignore)
         self.scratch = Scratch(checkout, run)
-        self.named_before = Naming(self.places, self.environment)
-        self.named_before.command(command, self.folder)
+        self.named_before = Naming(self.places)
+        CommandReader(self.named_before, self.places, self.environment).read(command, self.folder)
         self.before: dict[str, bytes] = {}
         """What small named files held at the start, for programs that the probe cannot stop before they write."""
         self.is_traced = False
@@ -46,7 +47,7 @@ class Session:
         setuid = os.stat(self._program).st_mode & (stat.S_ISUID | stat.S_ISGID)
         prefix = [] if setuid or self.named_before.programs & UNTRACEABLE else prefix
         self.is_traced = bool(prefix)
-        for path in sorted(self.named_before.files)[:200]:
+        for path in [*self.named_before.targets, *sorted(self.named_before.files)][:200]:
             with suppress(OSError):
                 if os.path.getsize(path) <= _REMEMBERED_FILE_BYTES:
                     self.before[path] = read_bytes(path)

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Collection, Iterator, Mapping
 
-from glass_cockpit.recorder.programs import LAUNCHERS, MAKES, is_python, program_name
+from glass_cockpit.recorder.programs import LAUNCHERS, MAKES, SHELLS, is_python, program_name
 from glass_cockpit.recorder.uses import Sighting
 
 SWITCH = "COCKPIT_STRACE"
@@ -16,6 +16,7 @@ SWITCH = "COCKPIT_STRACE"
 # call comes the thread stops at every other, which made a thread pool five times slower.
 _CALLS = (
     "?open,openat,?openat2,?creat,execve,?rename,?renameat,?renameat2,?link,linkat,?unlink,unlinkat,?rmdir,"
+    "?symlink,symlinkat,"
     "?chmod,fchmodat,?mkdir,mkdirat,?access,faccessat,?faccessat2,chdir,fchdir,clone,?clone3,?fork,?vfork,set_robust_list"
 )
 # -DD: without it a daemon hangs the run, and SIGTERM is swallowed.
@@ -32,6 +33,7 @@ _KINDS = {
     **dict.fromkeys(("mkdir", "mkdirat"), "mkdir"),
     **dict.fromkeys(("creat", "link", "linkat"), "replace"),
     **dict.fromkeys(("chmod", "fchmodat"), "restamp"),
+    **dict.fromkeys(("symlink", "symlinkat"), "symlink"),
     "execve": "read",
 }
 
@@ -106,6 +108,8 @@ class StraceLog:
                 yield _as_import(seen)
             elif image.program == "touch" and seen.kind == "append":
                 yield seen._replace(kind="touch")
+            elif image.program in SHELLS and seen.kind == "listing":
+                yield seen._replace(kind="globbed")
             elif not (seen.kind == "listing" and (image.program in MAKES or image.program in LAUNCHERS)):
                 yield seen
 
@@ -121,6 +125,9 @@ class StraceLog:
             process.folder[0] = _unescape(text.partition("<")[2].rpartition(">")[0])
         if not (paths := _paths(text, process.folder)):
             return
+        if call.startswith("symlink"):
+            # What a link points to is spelled from the link's own folder.
+            paths = [paths[-1], *_paths(text, [os.path.dirname(paths[-1])])[:1]]
         path, kind = paths[-1] if call.startswith("link") else paths[0], _KINDS.get(call, "")
         if error:
             kind = _failure_kind(kind or ("" if "O_CREAT" in text or call.startswith("rename") else "read"), error)

@@ -1,9 +1,12 @@
 """What a run did with each path, put together from what the observers saw, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from glass_cockpit.base.files import ancestors
+
+_LOOKS_FOR_MORE = ("absent", "unmatched", "listing", "globbed")
+_ABOUT_THE_LINK = ("symlink", "rename", "remove")
 
 
 class Sighting(NamedTuple):
@@ -20,6 +23,8 @@ class Use:
     """When it last opened the file to write."""
     own: bool = False
     """From some point on, nothing was there that the run had not put there."""
+    cleared: bool = False
+    """The run removed it, or a folder above it, so what anyone else puts there cannot matter."""
     touched: bool = False
     restamped: bool = False
     """Linked to, or given another mode."""
@@ -28,6 +33,8 @@ class Use:
     """A folder that the run made, or would have made had it not been there."""
     found: bool = False
     absent: bool = False
+    unmatched: bool = False
+    """Only a glob found that it is absent."""
     source: bool = False
     listed: bool = False
     only_globbed: bool = False
@@ -35,6 +42,12 @@ class Use:
     """What a listing showed at the time, where the probe saw it."""
     prior_size: int | None = None
     prior_copy: str = ""
+
+    @property
+    def is_own_work(self) -> bool:
+        """The run removed it or put it there. What it sought in vain in a folder of its own is neither."""
+        sought = (self.absent or self.unmatched) and not (self.written_at or self.made)
+        return self.removed or (self.own and not (self.read_at or sought))
 
     def see(self, sighting: Sighting) -> None:
         kind = sighting.kind
@@ -47,19 +60,23 @@ class Use:
         elif kind in ("mkdir", "ensure"):
             self.made, self.removed, self.own = True, False, self.own or kind == "mkdir"
         elif kind == "remove":
-            self.own = self.removed = True
+            self.own = self.removed = self.cleared = True
+        elif kind == "symlink":
+            self.own = self.cleared = True
         elif kind == "touch":
             self.touched = True
         elif kind == "restamp":
             self.restamped = True
         elif kind == "prior" and self.prior_size is None:
             self.prior_size, self.prior_copy = int(sighting.details[0]), sighting.details[1]
-        elif not self.own:
+        # A folder that the run made may be there the next time, with more in it.
+        elif not self.own or (kind in _LOOKS_FOR_MORE and not (self.cleared or self.written_at)):
             self._see_look(sighting)
 
     def _see_look(self, sighting: Sighting) -> None:
         self.found |= sighting.kind == "found"
         self.absent |= sighting.kind == "absent" and not self.read_at
+        self.unmatched |= sighting.kind == "unmatched"
         self.source |= sighting.kind == "source"
         if sighting.kind in ("listing", "globbed"):
             self.only_globbed = sighting.kind == "globbed" and (self.only_globbed or not self.listed)
@@ -75,10 +92,11 @@ def gather_uses(sightings: Iterable[Sighting]) -> dict[str, Use]:
     def use_of(path: str) -> Use:
         if path not in uses:
             uses[path] = Use()
-            uses[path].own = bool(own_folders) and not own_folders.isdisjoint(ancestors(path))
+            above = own_folders.intersection(ancestors(path)) if own_folders else ()
+            uses[path].own, uses[path].cleared = bool(above), any(uses[folder].cleared for folder in above)
         return uses[path]
 
-    for sighting in sorted(sightings, key=lambda seen: seen.time):
+    for sighting in _through_own_links(sorted(sightings, key=lambda seen: seen.time)):
         if sighting.kind == "rename":
             old, new = sighting.path, sighting.details[0]
             inside = [path[len(old) :] for path in uses if path.startswith(old + "/")] if old in own_folders else []
@@ -91,3 +109,16 @@ def gather_uses(sightings: Iterable[Sighting]) -> dict[str, Use]:
             if sighting.kind == "mkdir":
                 own_folders.add(sighting.path)
     return uses
+
+
+def _through_own_links(sightings: Iterable[Sighting]) -> Iterator[Sighting]:
+    """What is reached through a link that the run made is not the run's, and may outlast the link."""
+    links: dict[str, str] = {}
+    for seen in sightings:
+        if seen.kind == "symlink":
+            links[seen.path] = seen.details[0]
+        elif seen.kind in _ABOUT_THE_LINK:
+            links.pop(seen.path, None)
+        elif links and (link := next((up for up in [seen.path, *ancestors(seen.path)] if up in links), None)):
+            seen = seen._replace(path=links[link] + seen.path[len(link) :])
+        yield seen

@@ -23,6 +23,7 @@ _STDLIB = os.path.dirname(os.__file__) + "/"
 _UNINTERESTING = (_STDLIB, _HERE, "/proc/", "/sys/")
 _SITE_FOLDERS = ("/site-packages/", "/dist-packages/")
 _TABLES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_ARCHIVES = (".zip", ".pyz", ".egg", ".whl", ".pex")
 _MOST_COPIES = 1000
 _MONITORING_TOOL = 4
 
@@ -31,6 +32,7 @@ _TOOLS = {"_pytest", "pytest_cov", "xdist", "coverage", "hypothesis", "rich", "l
 _SHOWS_SOURCE = {"traceback", "warnings", "_py_warnings", "logging", "pdb", "bdb", "doctest", "inspect.getframeinfo"}
 _PACKAGING = {"importlib.metadata", "importlib_metadata", "pkg_resources", "zipimport", "site", "sysconfig"}
 _IMPORTING = {"importlib._bootstrap", "importlib._bootstrap_external", "runpy"}
+_GLOBBING = {"glob", "pathlib.glob", "pathlib.rglob"}
 _READS_SIGNATURE = {"typing", "dataclasses", "inspect._signature_from_callable", "inspect._has_code_flag"}
 
 _stat, _lstat = os.stat, os.lstat
@@ -43,6 +45,7 @@ _origins: dict[str, tuple[str, str]] = {}
 _inspected: dict[int, CodeType] = {}
 _busy: set[int] = set()
 _copies: list[str] = []
+_open_folders: list[str] = []
 _watching = False
 
 
@@ -66,7 +69,7 @@ def _say(*fact: str) -> None:
         for trace in _traces:
             os.write(_descriptor(trace), record)
         # Which run wrote a file last decides whose it is.
-        if fact[0] not in ("replace", "rename", "remove"):
+        if fact[0] not in ("replace", "rename", "remove", "symlink"):
             _said.add(fact)
 
 
@@ -142,9 +145,11 @@ def _callers() -> tuple[set[str], str]:
     return through, "stdlib"
 
 
-def _on_open(target: Any, _mode: Any, flags: int) -> None:
+def _on_open(target: Any, mode: Any, flags: int) -> None:
     if isinstance(target, int) or not _is_interesting(path := _absolute(target)):
         return
+    if mode is None and not flags & os.O_CREAT:
+        path = _beside_descriptor(os.fsdecode(target), path)
     if flags & (os.O_WRONLY | os.O_RDWR):
         kind = "update" if flags & os.O_RDWR else "append"
         _on_write("replace" if flags & (os.O_TRUNC | os.O_EXCL) else kind, path)
@@ -154,6 +159,15 @@ def _on_open(target: Any, _mode: Any, flags: int) -> None:
         _on_read(path)
 
 
+def _beside_descriptor(name: str, path: str) -> str:
+    """The event for `os.open` leaves out `dir_fd`, so a name that is not here is sought in the last folders opened."""
+    candidates = [path, *(_absolute(os.path.join(folder, name)) for folder in _open_folders)]
+    found = next(filter(_exists, candidates), path)
+    if os.path.isdir(found):
+        _open_folders[:] = [found, *_open_folders[:15]]
+    return found
+
+
 def _on_read(path: str) -> None:
     try:
         is_folder = _stat(path).st_mode & 0o170000 == 0o040000
@@ -161,7 +175,7 @@ def _on_read(path: str) -> None:
         _on_test(path, found=False)
         return
     through, package = _callers()
-    if is_folder or through & _PACKAGING:
+    if is_folder or (through & _PACKAGING and not path.endswith(_ARCHIVES)):
         kind = "noise"
     elif not through and package == "stdlib":
         kind = "source"  # No Python code asked: the interpreter is opening its script.
@@ -221,7 +235,9 @@ def _on_test(path: str, found: bool) -> None:
         through, package = _callers()
         idle = through & _PACKAGING or through & _IMPORTING or "linecache" in through or "inspect" in through
         # Resolving a path looks at every folder above it, and pytest at every file that it passes.
-        idle = idle or "posixpath.realpath" in through or (found and package in _TOOLS)
+        idle = idle or "posixpath.realpath" in through or "shutil.rmtree" in through or (found and package in _TOOLS)
+        if not (idle or found) and through & _GLOBBING:
+            kind = "unmatched"
         _say("idle" if idle else kind, path)
 
 
@@ -241,12 +257,17 @@ def _on_list(target: Any) -> None:
     if package in _TOOLS or through & _PACKAGING or through & _IMPORTING or "shutil.rmtree" in through:
         _say("noise", path)
     elif not _exists(path):
-        _say("absent", path)
+        _on_test(path, found=False)
     else:
-        globbing = "glob" in through or "pathlib.glob" in through or "pathlib.rglob" in through
+        globbing = through & _GLOBBING
         _say("globbed" if globbing else "listing", path, "/".join(os.listdir(path)))
         if not globbing:
             _said.add(("listed", path))
+
+
+def _on_glob(folder: Any, pattern: Any) -> None:
+    if _callers()[1] not in _TOOLS:
+        _say("pattern", _absolute(folder or "."), os.fsdecode(pattern))
 
 
 def _say_what_pytest_collects() -> None:
@@ -280,6 +301,16 @@ def _on_link(source: Any, target: Any, *_folders: Any) -> None:
     _on_open(target, None, os.O_WRONLY | os.O_EXCL)
 
 
+def _on_symlink(source: Any, target: Any, *_folders: Any) -> None:
+    link = _absolute(target)
+    _say("symlink", link, _absolute(os.path.join(os.path.dirname(link), os.fsdecode(source))))
+
+
+def _on_readlink(target: Any, found: bool) -> None:
+    if found and _is_interesting(path := _absolute(target)):
+        _say("link", path)
+
+
 def _on_remove(target: Any, folder: Any = None) -> None:
     if folder in (None, -1) and _is_interesting(path := _absolute(target)):
         _on_write("remove", path)
@@ -308,11 +339,11 @@ def _on_load(path: str, kind: str) -> None:
         _say(kind, path)
 
 
-def _on_import(_name: str, filename: Any, *_rest: Any) -> None:
+def _on_import(name: str, filename: Any, *_rest: Any) -> None:
     """Only an extension module comes with a file name."""
     if filename and (origin := _origin(filename))[0] != "stdlib":
         _on_load(_absolute(filename), "read")
-        _say("native", origin[1])
+        _say("native", origin[1], name)
 
 
 def _on_attribute(function: Any, name: str) -> None:
@@ -329,8 +360,9 @@ def _on_attribute(function: Any, name: str) -> None:
 def _on_spawn(arguments: Any, folder: Any = None, environment: Any = None) -> None:
     words = [arguments] if isinstance(arguments, (str, bytes)) else arguments
     given = {os.fsdecode(name): value for name, value in (os.environ if environment is None else environment).items()}
-    probed = "COCKPIT_TRACE" in given and _HERE in os.fsdecode(given.get("PYTHONPATH", ""))
-    _say("spawn", _absolute(folder or "."), "probed" if probed else "", *map(os.fsdecode, words))
+    search = os.fsdecode(given.get("PYTHONPATH", ""))
+    search = search if "COCKPIT_TRACE" in given else search.replace(_HERE, "")
+    _say("spawn", _absolute(folder or "."), search, *map(os.fsdecode, words))
 
 
 def _on_connect(_socket: Any, address: Any) -> None:
@@ -369,17 +401,20 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "os.rmdir": _on_remove,
     "os.mkdir": _on_mkdir,
     "os.link": _on_link,
+    "os.symlink": _on_symlink,
+    "os.chdir": lambda target: _say("chdir", _absolute(target)),
     "os.chmod": lambda target, *_: _say("restamp", _absolute(target)),
     "os.truncate": lambda target, _: _on_open(target, None, os.O_RDWR),
     "os.utime": lambda target, *_: _on_write("touch", _absolute(target)),
     "shutil.rmtree": lambda target, *_: _on_remove(target),
-    "glob.glob": lambda pattern, _: _say("pattern", os.fsdecode(pattern)),
-    "pathlib.Path.glob": lambda _, pattern: _say("pattern", str(pattern)),
-    "pathlib.Path.rglob": lambda _, pattern: _say("pattern", f"**/{pattern}"),
+    "glob.glob": lambda pattern, _: _on_glob(".", pattern) if sys.version_info < (3, 10) else None,
+    "glob.glob/2": lambda pattern, _recursive, folder, _descriptor: _on_glob(folder, pattern),
+    "pathlib.Path.glob": _on_glob,
+    "pathlib.Path.rglob": lambda folder, pattern: _on_glob(folder, f"**/{pattern}"),
     "sqlite3.connect": _on_database,
     "socket.connect": _on_connect,
     "ctypes.dlopen": lambda name: _on_load(_absolute(name), "read") if name and "/" in os.fsdecode(name) else None,
-    "ctypes.dlsym": lambda *_: _say("native", _callers()[1]),
+    "ctypes.dlsym": lambda *_: _say("native", _callers()[1], ""),
     "pickle.find_class": lambda _module, name: _say("word", name),
     "subprocess.Popen": lambda _program, arguments, folder, environment: _on_spawn(arguments, folder, environment),
     "os.posix_spawn": lambda _program, arguments, environment: _on_spawn(arguments, None, environment),
@@ -412,10 +447,11 @@ def _on_start(code: CodeType, _offset: int) -> object:
     return _monitoring.DISABLE
 
 
-class _ExistenceTest:
-    """Stands in for `os.stat`, which raises no audit event. A function would bind as a method in old pathlib."""
+class _StandIn:
+    """For a function of `os` that raises no audit event. A plain function would bind as a method in old pathlib."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, handler: Callable[[Any, bool], None]) -> None:
+        self._handler = handler
         self.__wrapped__ = original = getattr(os, name)
         self.__name__ = self.__qualname__ = name
         self.__module__, self.__doc__ = "os", original.__doc__
@@ -431,7 +467,7 @@ class _ExistenceTest:
             return result
         finally:
             if options.get("dir_fd") is None:
-                _guarded(_on_stat, path, result is not False)
+                _guarded(self._handler, path, result is not False)
 
     def __reduce__(self) -> str:
         return self.__name__
@@ -472,7 +508,8 @@ def _start() -> None:
     finders = [getattr(finder, "__name__", "") for finder in sys.meta_path]
     sys.meta_path.insert(finders.index("PathFinder"), _ImportWatcher())
     for name in ("stat", "lstat", "access"):
-        _ExistenceTest(name)
+        _StandIn(name, _on_stat)
+    _StandIn("readlink", _on_readlink)
     os.register_at_fork(after_in_child=_busy.clear)
     sys.addaudithook(_audit)
     _watching = _watch_functions()
