@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.evidence.change import Change
 from glass_cockpit.evidence.needs import Code
 from glass_cockpit.source.notice import Notice
 from glass_cockpit.source.outline import Outline
-from glass_cockpit.source.reach import is_found_by_name
 
 
 def code_need(
     name: str, digest: str, outline: Outline, reached: Collection[str], exposed: bool, notice: Notice
 ) -> Code:
     bodies = {key: function.body for key, function in sorted(outline.functions.items())}
+    noticed = notice.signatures(outline, reached, exposed)
     return Code(
         path=name,
         digest=digest,
         whole=short_digest(f"{outline.frame} {bodies}"),
         frame=outline.frame,
         signatures=_signatures(outline),
-        order=_order(outline, exposed, notice.test_names),
+        order=notice.arrangement(outline, {*reached, *noticed}, exposed),
         reached={key: body for key, body in bodies.items() if key in reached},
-        noticed=notice.signatures(outline, reached, exposed),
+        noticed=noticed,
         exposed=exposed,
     )
 
@@ -35,21 +37,24 @@ def code_changes(
 ) -> list[Change]:
     """`edited` are those of a run's files whose bytes differ."""
     outlines = {need.path: outline for need in edited if (outline := outline_of(need.path))}
-    changes = [change for need in edited for change in _in_what_ran(need, outlines[need.path], test_names)]
+    changes = [change for need in edited for change in _in_what_ran(need, outlines[need.path])]
     resigned = [
         need for need in edited if outlines[need.path].parsed and _signatures(outlines[need.path]) != need.signatures
     ]
     if not (changes or resigned):
         return []
     everything = [(need, outline) for need in every if (outline := outline_of(need.path))]
-    notice = Notice([(outline, need.reached) for need, outline in everything], test_names) if resigned else None
-    noticed = [
-        change for need in resigned if notice for change in _in_what_is_noticed(need, outlines[need.path], notice)
-    ]
-    return changes + noticed + list(_newly_callable(edited, outlines, everything) if changes else ())
+    notice = Notice([(outline, need.reached) for need, outline in everything], test_names)
+    newly_callable = list(_newly_callable(edited, outlines, everything)) if changes else []
+    for need in resigned:
+        changes += _in_what_is_noticed(need, outlines[need.path], notice)
+    explained = bool(changes)
+    for need in resigned:
+        changes += _in_arrangement(need, outlines[need.path], notice, explained)
+    return changes + newly_callable
 
 
-def _in_what_ran(need: Code, outline: Outline, test_names: Sequence[str]) -> Iterator[Change]:
+def _in_what_ran(need: Code, outline: Outline) -> Iterator[Change]:
     if not outline.parsed:
         yield Change(need.path, "changed, and cannot be parsed; it counts by its bytes", outline.frame, dated=False)
         return
@@ -60,8 +65,6 @@ def _in_what_ran(need: Code, outline: Outline, test_names: Sequence[str]) -> Ite
             yield Change(need.path, f"{function_label(key)} was removed")
         elif function.body != body:
             yield Change(need.path, f"{function_label(key)} changed", function.body)
-    if _signatures(outline) == need.signatures and (order := _order(outline, need.exposed, test_names)) != need.order:
-        yield Change(need.path, "its functions were reordered", order)
 
 
 def _in_what_is_noticed(need: Code, outline: Outline, notice: Notice) -> Iterator[Change]:
@@ -73,6 +76,13 @@ def _in_what_is_noticed(need: Code, outline: Outline, notice: Notice) -> Iterato
     for key, signature in notice.signatures(outline, need.reached, need.exposed).items():
         if key not in need.noticed:
             yield Change(need.path, f"{function_label(key)} came into play", signature)
+
+
+def _in_arrangement(need: Code, outline: Outline, notice: Notice, explained: bool) -> Iterator[Change]:
+    """Other changes shift definitions too. Then this is not worth saying, but must still make an acceptance lapse."""
+    if (order := notice.arrangement(outline, {*need.reached, *need.noticed}, need.exposed)) != need.order:
+        moved = Change(need.path, "its definitions were reordered", order)
+        yield replace(moved, kind="unsaid") if explained else moved
 
 
 def _newly_callable(
@@ -99,14 +109,6 @@ def function_label(key: str) -> str:
 
 
 def _signatures(outline: Outline) -> str:
-    return short_digest(str(sorted((key, function.signature) for key, function in outline.functions.items())))
-
-
-def _order(outline: Outline, exposed: bool, test_names: Sequence[str]) -> str:
-    """Reflection and test runners go through functions in the order of their definition."""
-    keys = [
-        key
-        for key, function in outline.functions.items()
-        if exposed or (is_found_by_name(function, test_names) and not function.name.startswith("__"))
-    ]
-    return short_digest(" ".join(keys)) if len(keys) > 1 else ""
+    """While this stays the same, nothing needs asking about what could notice a definition."""
+    functions = [(key, function.signature, function.place) for key, function in outline.functions.items()]
+    return short_digest(ascii([functions, [found.name for found in outline.classes]]))

@@ -2,9 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Callable
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IRRELEVANT_FIELDS = frozenset({"ctx", "type_comment", "type_ignores"})
 
@@ -21,10 +19,9 @@ def parse(source: bytes | str) -> ast.Module | None:
     return tree
 
 
-def canonical(node: object, stand_in: Callable[[Definition], str] | None = None) -> str:
-    """`stand_in` gives the text to put where a function or class is defined."""
+def canonical(node: object) -> str:
     if isinstance(node, list):
-        return f"[{','.join([canonical(item, stand_in) for item in node])}]"
+        return f"[{','.join([canonical(item) for item in node])}]"
     if isinstance(node, ast.Constant):
         return hex(node.value) if type(node.value) is int else ascii(node.value)
     if isinstance(node, ast.Name):
@@ -33,11 +30,9 @@ def canonical(node: object, stand_in: Callable[[Definition], str] | None = None)
         return f"f{canonical(_joined_parts(node))}"
     if not isinstance(node, ast.AST):
         return str(node)
-    if stand_in and isinstance(node, DEFINITIONS):
-        return stand_in(node)
     # Newer Pythons add fields, empty where the new syntax is not used.
     fields = ((name, getattr(node, name, None)) for name in node._fields if name not in _IRRELEVANT_FIELDS)
-    filled = [f"{name}={canonical(value, stand_in)}" for name, value in fields if value is not None and value != []]
+    filled = [f"{name}={canonical(value)}" for name, value in fields if value is not None and value != []]
     return f"{type(node).__name__}({' '.join(filled)})"
 
 

@@ -1,16 +1,22 @@
 """How a program's classes are related, as far as their names tell."""
 
+import builtins
 from collections import defaultdict
 from collections.abc import Iterable
 
 from glass_cockpit.source.outline import Outline
 
-# Bases that call no method of a subclass by name, dunder methods apart.
-_SILENT_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "Exception", "ValueError"})
+# Bases that call no method of a subclass by name, apart from those with an underscore at each end.
+_SILENT_BASES = frozenset({
+    *("object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "IntEnum", "Flag", "IntFlag"),
+    *(name for name in dir(builtins) if name.endswith(("Error", "Exception", "Warning"))),
+})  # fmt: skip
 # Bases that keep no list of their subclasses.
 _FORGETFUL_BASES = _SILENT_BASES | {
     *("Module", "Dataset", "IterableDataset", "Optimizer", "LightningModule", "BaseEstimator", "TransformerMixin"),
-    *("ClassifierMixin", "RegressorMixin", "RuntimeError", "dict", "list", "tuple", "str", "int", "TypedDict"),
+    *("ClassifierMixin", "RegressorMixin", "dict", "list", "tuple", "str", "int", "float", "set", "StrEnum", "type"),
+    *("JSONEncoder", "JSONDecoder", "Thread", "Process", "HTMLParser", "NodeVisitor", "NodeTransformer", "Cmd"),
+    *("Mapping", "MutableMapping", "Sequence", "Iterator", "Iterable", "UserDict", "OrderedDict", "defaultdict"),
 }
 
 
@@ -41,6 +47,13 @@ class Classes:
     def registered(self) -> set[str]:
         """Classes that other code may hold a list of, and so may use without naming them."""
         return {name for name in self._bases if self._is_watched(name, _FORGETFUL_BASES)}
+
+    def derived(self) -> set[str]:
+        return {name for name, bases in self._bases.items() if bases}
+
+    def examined(self) -> set[str]:
+        """Classes whose contents a decorator, a metaclass or `__init_subclass__` has been through."""
+        return {name for name in self._bases if self.lineage(name) & self._registering}
 
     def overridable(self) -> set[str]:
         """Classes in which a new method could be called by code that we cannot see. Mixins count."""

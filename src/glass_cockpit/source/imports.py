@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from glass_cockpit.source.outline import Import
+from glass_cockpit.source.outline import Import, Mentions
 
 
 def module_name(path: str) -> str:
@@ -15,6 +15,21 @@ def module_name(path: str) -> str:
 def imported_names(imports: Iterable[Import]) -> set[str]:
     """Every word of these imports that could be a module's name."""
     return {word for found in imports for word in [*found.module.split("."), *found.names]}
+
+
+def folders_put_on_path(mentions: Mentions, path: str, working_folder: str) -> list[str]:
+    """Where code that changes `sys.path` could be pointing it: near its file, or at a folder that it names."""
+    if not ({"sys", "path"} <= mentions.used or "addsitedir" in mentions.used):
+        return []
+    beside = os.path.dirname(path) or working_folder
+    bases = [working_folder, beside, os.path.dirname(beside)]
+    names = ["", *sorted(text.removeprefix("*/") for text in mentions.strings | mentions.import_folders)]
+    return [
+        os.path.normpath(folder)
+        for name in names
+        for base in bases
+        if os.path.isdir(folder := os.path.join(base, name))
+    ]
 
 
 def candidate_files(found: Import, importer: str, search_path: Sequence[str]) -> Iterator[str]:

@@ -2,34 +2,23 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from glass_cockpit.source.canonical import DEFINITIONS
-from glass_cockpit.source.outline import Import, Mentions, Reflection
+from glass_cockpit.source.outline import Import, Mentions
 from glass_cockpit.source.paths import path_pattern
+from glass_cockpit.source.reflection import holds_only_data, reflection_of
 
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:[.:]+\w+)*")
+# Names in text that a library may evaluate: `df.eval("@double(a)")`, the annotation `"list[Item]"`.
+_NAME_IN_CODE = re.compile(r"(?<=[@\[])[^\W\d]\w*|\b[^\W\d]\w*(?=[(\]]| \|)")
 _LONGEST_STRING = 2000
-_BY_NAME = frozenset({"getattr", "hasattr", "setattr", "delattr", "attrgetter", "methodcaller"})
-_BUILTIN_REFLECTION: dict[str, Reflection] = {
-    "globals": "own",
-    "eval": "imports",
-    "exec": "imports",
-    "dir": "attributes",
-    "vars": "attributes",
-}
-_REFLECTION: dict[str, Reflection] = {
-    **dict.fromkeys(("Fire", "CLI", "__main__"), "own"),
-    **dict.fromkeys(("__globals__", "f_globals", "import_module", "__import__", "getmodule"), "modules"),
-    **dict.fromkeys(("__dict__", "__getattribute__", "getmembers", "__subclasses__"), "attributes"),
-}
 _LOADERS = re.compile(r"load|read", re.IGNORECASE)
 
 
 class Collector(ast.NodeVisitor):
-    """Gathers mentions. For a module's or class's own code it leaves the definitions inside to the caller."""
+    """Gathers mentions. `imported` gives the dotted source of each imported name."""
 
-    def __init__(self, imported: Collection[str], *, top_level: bool, local: Collection[str] = ()) -> None:
+    def __init__(self, imported: Mapping[str, str], *, top_level: bool, local: Collection[str] = ()) -> None:
         self.mentions = Mentions()
         self._imported, self._top_level, self._local = imported, top_level, local
         self._in_pattern: set[int] = set()
@@ -41,55 +30,67 @@ class Collector(ast.NodeVisitor):
             self.visit(node)
         return self.mentions
 
-    def generic_visit(self, node: ast.AST) -> None:
-        if not (self._top_level and isinstance(node, DEFINITIONS)):
-            super().generic_visit(node)
-
-    def visit_Name(self, node: ast.Name) -> None:
-        if isinstance(node.ctx, ast.Store) or node.id in self._local:
-            return
-        self._use(node.id)
-        if node.id in self._imported:
-            self.mentions.passed.add(node.id)
-        if node.id in _BUILTIN_REFLECTION:
-            self.mentions.reflection.add(_BUILTIN_REFLECTION[node.id])
-        elif node.id in _BY_NAME:
-            self.mentions.reflection.add("attributes")
-
-    def visit_Attribute(self, node: ast.Attribute) -> None:
+    def visit_Name(self, node: ast.Name | ast.Attribute, called: bool = False) -> None:
         chain, base = _chain(node)
+        if "__dict__" in chain[:1] and holds_only_data(base):
+            chain = chain[1:]
         for name in chain:
-            self._use(name)
+            self._use(name, bare=False)
         if not isinstance(base, ast.Name):
             self.visit(base)
-        elif base.id not in self._local:
-            self._use(base.id)
+        elif base.id not in self._local and not isinstance(base.ctx, ast.Store):
+            self._use(base.id, bare=True)
             if base.id in self._imported:
-                names = [base.id, *chain]
-                self.mentions.passed.add(names[names.index("__dict__") - 1] if "__dict__" in chain else chain[-1])
-        if "modules" in chain[:1] and isinstance(base, ast.Name) and base.id in self._imported:
-            self.mentions.reflection.add("modules")
+                self._note_imported([*self._imported[base.id].split("."), *chain], called)
+
+    def visit_Attribute(self, node: ast.Attribute) -> None:
+        self.visit_Name(node)
 
     def visit_Call(self, node: ast.Call) -> None:
         self._note_path(node)
         match node:
-            case ast.Call(func=ast.Name(id="getattr" | "hasattr"), args=[owner, ast.Constant(value=str(name)), *rest]):
+            case ast.Call(
+                func=ast.Name(id="getattr" | "hasattr" | "setattr" as how),
+                args=[owner, ast.Constant(value=str(name)), *rest],
+            ):
+                self.mentions.used.add(how)
                 self.collect([ast.Attribute(owner, name, ast.Load()), *rest])
                 return
-            case ast.Call(func=ast.Name(id="locals" | "vars" | "dir"), args=[]) if self._top_level:
-                self.mentions.reflection.add("own")
-            case ast.Call(func=ast.Attribute(attr="attrgetter" | "methodcaller")):
-                self.mentions.reflection.add("attributes")
+            case ast.Call(
+                func=ast.Name(id="attrgetter" | "methodcaller") | ast.Attribute(attr="attrgetter" | "methodcaller"),
+                args=[ast.Constant() as name],
+            ):
+                self.collect([name, *node.keywords])
+                return
+            case ast.Call(func=ast.Name(id="vars"), args=[owner]) if holds_only_data(owner):
+                self.visit(owner)
+                return
+            case ast.Call(func=ast.Name(id="locals" | "vars" | "dir"), args=[]):
+                # In a function, these show only what it imported itself.
+                self.mentions.used.update(self.mentions.named)
+                self.mentions.reflection.update(reflection_of("globals", bare=True) if self._top_level else ())
+            case ast.Call(
+                func=ast.Attribute(value=ast.Attribute(value=ast.Name(id="sys"), attr="path")), args=[*_, at]
+            ):
+                self.mentions.import_folders.add(_encodable(path_pattern(at, self._in_pattern)))
             case ast.Call(func=ast.Attribute(attr="get" | "pop", value=owner), args=[key, *_]):
                 self._note_fetch(owner, key)
             case ast.Call(func=ast.Attribute(attr="values" | "items", value=owner)) if self._is_loaded(owner):
                 self.mentions.fetched.add("*")
-        self.generic_visit(node)
+        if isinstance(node.func, ast.Name | ast.Attribute):
+            self.visit_Name(node.func, called=True)
+        else:
+            self.visit(node.func)
+        self.collect([*node.args, *node.keywords])
 
     def visit_Subscript(self, node: ast.Subscript) -> None:
         match node:
             case ast.Subscript(value=ast.Attribute(attr="modules"), slice=ast.Name(id="__name__")):
                 self.mentions.reflection.add("own")
+            case ast.Subscript(value=ast.Call(func=ast.Name(id="globals")), slice=computed):
+                self.mentions.used.add("globals")
+                self.mentions.reflection.add("own")
+                self.visit(computed)
             case ast.Subscript(slice=ast.Constant(value=str(key)), ctx=ast.Load()):
                 self._note_fetch(node.value, node.slice)
                 self._note_word(key, looked_up=True)
@@ -119,6 +120,8 @@ class Collector(ast.NodeVisitor):
         self.collect([node.value, *node.targets])
         if names and any(map(_is_load_call, ast.walk(node.value))):
             self._loaded.update(names)
+        for name in names if self._top_level else ():
+            self.mentions.held.setdefault(name, set()).update(_names_in(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(target := node.target, ast.Subscript):
@@ -154,10 +157,18 @@ class Collector(ast.NodeVisitor):
     def visit_JoinedStr(self, node: ast.JoinedStr) -> None:
         self.visit_BinOp(node)
 
-    def _use(self, name: str) -> None:
+    def _use(self, name: str, *, bare: bool) -> None:
         self.mentions.used.add(name)
-        if name in _REFLECTION:
-            self.mentions.reflection.add(_REFLECTION[name])
+        self.mentions.reflection |= reflection_of(name, bare=bare)
+
+    def _note_imported(self, dotted: list[str], called: bool) -> None:
+        if dotted[:2] == ["sys", "modules"]:
+            self.mentions.reflection.add("modules")
+        self.mentions.reflection |= reflection_of(dotted[-1], bare=dotted[0] == "builtins")
+        if "__dict__" in dotted:
+            dotted, called = dotted[: dotted.index("__dict__")], False
+        if dotted and not called:
+            self.mentions.passed.add("/".join(dotted[-2:]) if dotted[-2:-1] == dotted[-1:] else dotted[-1])
 
     def _note_word(self, text: str, *, looked_up: bool) -> None:
         if len(text) < 200 and text.isprintable():
@@ -165,12 +176,14 @@ class Collector(ast.NodeVisitor):
                 self.mentions.keys.add(text)
             if _DOTTED_NAME.fullmatch(text):
                 self.mentions.used.update(re.findall(r"\w+", text))
+            else:
+                self.mentions.used.update(_NAME_IN_CODE.findall(text))
 
     def _note_path(self, node: ast.AST) -> None:
         if id(node) not in self._in_pattern:
             pattern = path_pattern(node, self._in_pattern)
             if len(pattern) <= _LONGEST_STRING and pattern.strip("*/ \n"):
-                self.mentions.strings.add(pattern.encode(errors="replace").decode())
+                self.mentions.strings.add(_encodable(pattern))
 
     def _note_fetch(self, owner: ast.expr, key: ast.expr) -> None:
         match key:
@@ -190,6 +203,15 @@ def _chain(node: ast.expr) -> tuple[list[str], ast.expr]:
         names.insert(0, node.attr)
         node = node.value
     return names, node
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _names_in(node: ast.expr) -> set[str]:
+    named = (part for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute))
+    return {part.id if isinstance(part, ast.Name) else part.attr for part in named}
 
 
 def _is_load_call(node: ast.AST) -> bool:

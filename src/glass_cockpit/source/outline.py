@@ -4,9 +4,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-# What code can get at without naming it: its own module's definitions, those and its imports',
-# any module's, or any attribute of an object.
-Reflection = Literal["own", "imports", "modules", "attributes"]
+Reflection = Literal[
+    "own",  # gets at its own module's definitions without naming them
+    "imports",  # at those and its imports'
+    "modules",  # at any module
+    "attributes",  # at any attribute of an object
+    "subclasses",  # at the classes that extend one
+    "order",  # goes through definitions in the order that they were made
+    "tracing",  # sets a callback, inside which Python reports no calls
+]
 
 
 class Import(NamedTuple):
@@ -23,15 +29,20 @@ class Mentions(Struct, omit_defaults=True):
     named: set[str] = set()
     """Names that must exist, though nothing here calls them: imports, bases, `__all__`."""
     passed: set[str] = set()
-    """Imported names that it hands on as values. If one is a module, anything in it may be called."""
+    """Imported names that it hands on as values. If one is a module, anything in it may be called.
+    `x/x` is the `x` of `from x import x`, which is a module only inside a package `x`."""
     imports: list[Import] = []
     reflection: set[Reflection] = set()
     strings: set[str] = set()
     """Text that could be a path, with `*` for the parts that are computed."""
+    import_folders: set[str] = set()
+    """The same, where it is put straight on `sys.path`. That is no way to read data."""
     keys: set[str] = set()
     """Strings that it could look up, as opposed to store under."""
     fetched: set[str] = set()
     """Keys that it takes from data just loaded, before it stores to them; `*` if it goes through all."""
+    held: dict[str, set[str]] = {}
+    """For each variable that a module's or class's own code assigns, the names in its value."""
 
 
 class Function(Struct, omit_defaults=True):
@@ -45,6 +56,8 @@ class Function(Struct, omit_defaults=True):
     signature: str
     mentions: Mentions
     decorated: bool = False
+    place: str = ""
+    """The fingerprint of as much of its position as can matter."""
 
 
 class Class(Struct, omit_defaults=True):
@@ -63,3 +76,6 @@ class Outline(Struct, omit_defaults=True):
     classes: list[Class] = []
     aliases: list[tuple[str, str]] = []
     parsed: bool = True
+
+    def all_mentions(self) -> list[Mentions]:
+        return [self.mentions, *(function.mentions for function in self.functions.values())]

@@ -1,29 +1,18 @@
 """Splitting a Python file into its frame and its functions, and fingerprinting each."""
 
 import ast
-import builtins
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from glass_cockpit.base.hashing import digest, short_digest
 from glass_cockpit.base.limits import PARSED_SOURCE_BYTES
-from glass_cockpit.source.canonical import DEFINITIONS, Definition, canonical, parse
+from glass_cockpit.source.canonical import canonical, parse
+from glass_cockpit.source.definitions import BUILTINS, Effects, FunctionNode, defaults, last_name, names_read
 from glass_cockpit.source.mentions import Collector
 from glass_cockpit.source.outline import Class, Function, Import, Mentions, Outline
-from glass_cockpit.source.scopes import bound_names, in_scope, statements
-
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
-
-# Decorators that wrap a function and tell nobody of it.
-_QUIET_DECORATORS = {
-    "builtins": {"staticmethod", "classmethod", "property"},
-    "functools": {"cache", "lru_cache", "cached_property"},
-    "contextlib": {"contextmanager", "asynccontextmanager"},
-    "typing": {"overload", "final", "override"},
-}
-_QUIET_CLASS_DECORATORS = {"dataclass", "total_ordering", "final", "unique"}
-_BUILTINS = frozenset(dir(builtins)) - {"PythonFinalizationError", "_IncompleteInputError", "_"}
+from glass_cockpit.source.placement import Place, Placement, Scope, bindings_seen
+from glass_cockpit.source.scopes import BLOCKS, bound_names, import_origins, in_scope, local_names, statements
 
 
 def outline_source(source: bytes) -> Outline:
@@ -35,200 +24,140 @@ def outline_source(source: bytes) -> Outline:
         pass
     text = source[:PARSED_SOURCE_BYTES].decode(errors="replace")
     imports = [
-        Import(module, len(dots), tuple(re.findall(r"\w+", names)))
+        Import(module, len(dots), tuple(re.findall(r"\w+|\*", names)))
         for dots, module, names in re.findall(r"(?m)^\s*(?:from|import) +(\.*)([\w.]*)(.*)", text)
     ]
     words, strings = set(re.findall(r"[^\W\d]\w*", text)), set(re.findall(r"['\"]([^'\"\n]{1,200})['\"]", text))
-    mentions = Mentions(used=words, passed=words, imports=imports, strings=strings, keys=strings)
+    mentions = Mentions(words, passed=words, imports=imports, reflection={"attributes"}, strings=strings, keys=strings)
     return Outline(frame=digest(source), mentions=mentions, parsed=False)
 
 
 class _Outliner:
     def __init__(self, tree: ast.Module) -> None:
-        self._tree = tree
-        imports = [node for node in statements(tree.body) if isinstance(node, ast.Import | ast.ImportFrom)]
-        self._origins = {
-            alias.asname or alias.name.partition(".")[0]: f"{getattr(node, 'module', None) or ''}.{alias.name}"
-            for node in imports
-            for alias in node.names
-        }
-        self._aliases = [(a.asname, a.name.rpartition(".")[2]) for node in imports for a in node.names if a.asname]
-        self._lazy_annotations = self._origins.get("annotations") == "__future__.annotations"
+        self._tree, self._statements = tree, list(statements(tree.body))
+        self._origins = import_origins(self._statements)
+        self._rebound = {name for node in self._statements if isinstance(node, ast.Global) for name in node.names}
+        self._module = _new_scope(tree, "")
+        self._effects = Effects(self._origins, self._module.every_binding)
         self._frame = Collector(self._origins, top_level=True)
         self._functions: dict[str, Function] = {}
-        self._classes: list[Class] = []
-        self._module_bindings: Counter[str] = Counter()
-        self._movable_classes: list[tuple[str, str, frozenset[str]]] = []
-        self._used_before: dict[str, frozenset[str]] = {}
-        self._used_so_far: frozenset[str] = frozenset()
+        self._places: dict[str, Place] = {}
+        self._movable_classes: list[tuple[str, Place]] = []
+        self._run_so_far: frozenset[str] = frozenset()
 
     def outline(self) -> Outline:
-        frame = self._scope(self._tree, "", self._module_bindings)
-        # Moving a definition below code that calls it breaks the program, so that much of its place counts.
-        reachable = self._reachability()
+        frame = self._body(self._tree, self._module)
+        placement = Placement(self._functions.values())
         for key, function in self._functions.items():
-            late = function.name in reachable(self._used_before[key])
-            function.signature = short_digest(f"{function.signature} {late}")
-            function.body = short_digest(function.signature + function.body)
-        movable = sorted(f"{text} {name in reachable(used)}" for name, text, used in self._movable_classes)
+            function.place = short_digest(placement.describe(self._places[key]))
+        movable = sorted(f"{text} {placement.describe(place)}" for text, place in self._movable_classes)
+        classes = [
+            Class(node.name, list(map(last_name, node.bases)), self._effects.is_announced(node))
+            for node in self._statements
+            if isinstance(node, ast.ClassDef)
+        ]
+        renamed = [node for node in self._statements if isinstance(node, ast.Import | ast.ImportFrom)]
+        aliases = [(a.asname, a.name.rpartition(".")[2]) for node in renamed for a in node.names if a.asname]
         frame = short_digest(" ".join([frame, *movable]))
-        return Outline(frame, self._frame.mentions, self._functions, self._classes, self._aliases)
+        return Outline(frame, self._frame.mentions, self._functions, classes, aliases)
 
-    def _scope(self, scope: ast.Module | ast.ClassDef, owner: str, bindings: Counter[str]) -> str:
-        parts = [ascii(ast.get_docstring(scope, clean=False))]
-        for statement in scope.body:
-            if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-                parts += filter(None, [self._function(statement, owner, bindings)])
-            elif isinstance(statement, ast.ClassDef) and not owner and _is_movable(statement):
-                text = f"{self._class(statement, owner)} {bindings[statement.name]} {bindings['*']}"
-                self._movable_classes.append((statement.name, text, self._used()))
-            elif not _does_nothing(statement):
-                self._frame.visit(statement)
-                parts.append(canonical(statement, lambda nested: self._definition(nested, owner, bindings)))
-            bindings.update(bound_names(in_scope([statement])))
-        return " ".join(parts)
+    def _body(self, node: ast.Module | ast.ClassDef, scope: Scope) -> str:
+        self._block(node.body, scope, conditional=False)
+        return " ".join([ascii(ast.get_docstring(node, clean=False)), *scope.parts])
 
-    def _definition(self, node: Definition, owner: str, bindings: Counter[str]) -> str:
-        """A class, or a function under an `if`, `try` or loop, keeps its place in the frame."""
-        if isinstance(node, ast.ClassDef):
-            return self._class(node, owner)
-        return self._function(node, owner, bindings) or f"def {node.name}"
+    def _block(self, body: Sequence[ast.AST], scope: Scope, conditional: bool) -> None:
+        for node in body:
+            if isinstance(node, FunctionNode):
+                self._function(node, scope, conditional)
+            elif isinstance(node, ast.ClassDef):
+                self._class(node, scope, conditional)
+            elif blocks := [name for name in BLOCKS if hasattr(node, name)]:
+                self._compound(node, blocks, scope)
+            elif not _does_nothing(node):
+                self._run(canonical(node), [node], scope)
 
-    def _class(self, node: ast.ClassDef, owner: str) -> str:
-        bases = [_last_name(base) for base in node.bases]
-        decorators = {_last_name(decorator) for decorator in node.decorator_list}
-        self._classes.append(Class(node.name, bases, bool(node.keywords or decorators - _QUIET_CLASS_DECORATORS)))
-        self._frame.mentions.named.update(bases)
+    def _compound(self, node: ast.AST, blocks: list[str], scope: Scope) -> None:
+        header = [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt | ast.ExceptHandler)]
+        header = [part for part in header if not isinstance(part, ast.match_case)]
+        self._run(f"{type(node).__name__} {getattr(node, 'name', '')} {canonical(header)}", header, scope)
+        for name in blocks:
+            scope.parts.append(f"{name}(")
+            self._block(getattr(node, name), scope, conditional=True)
+            scope.parts.append(")")
+
+    def _run(self, text: str, nodes: Sequence[ast.AST], scope: Scope, announces: bool = False) -> None:
+        """Adds code that runs on import to the frame."""
+        scope.parts.append(text)
+        self._frame.collect(nodes)
+        scope.bindings.update(bound_names(in_scope(nodes)))
+        if announces or self._effects.acts(nodes):
+            scope.actions += 1
+            if len(self._run_so_far) != len(self._frame.mentions.used):
+                self._run_so_far = frozenset(self._frame.mentions.used)
+
+    def _class(self, node: ast.ClassDef, scope: Scope, conditional: bool) -> None:
+        read = names_read(self._effects.evaluated([node])) - (BUILTINS - scope.every_binding.keys())
+        place = self._place(node.name, scope, read, pinned=bool(read))
+        self._frame.mentions.named.update(map(last_name, node.bases))
         computed = [base for base in node.bases if not isinstance(base, ast.Name | ast.Attribute)]
-        self._frame.collect([*node.decorator_list, *node.keywords, *computed])
+        makers = [*node.decorator_list, *node.keywords, *computed]
         header = canonical([node.decorator_list, node.bases, node.keywords, getattr(node, "type_params", [])])
-        return f"class {node.name} {header} ({self._scope(node, f'{owner}{node.name}.', Counter())})"
+        text = f"class {node.name} {header} ({self._body(node, _new_scope(node, f'{scope.owner}{node.name}.'))})"
+        if (acts := self._effects.acts([node])) or conditional or scope.owner:
+            self._run(text, makers, scope, announces=acts)
+        else:
+            self._frame.collect(makers)
+            self._movable_classes.append((text, place))
+        scope.bindings[node.name] += 1
 
-    def _function(self, node: FunctionNode, owner: str, bindings: Counter[str]) -> str:
-        """Notes the function. Returns its header if defining it already does something."""
-        evaluated = self._evaluated_on_definition(node)
-        decorated = not all(self._is_quiet(decorator, node.name) for decorator in node.decorator_list)
+    def _function(self, node: FunctionNode, scope: Scope, conditional: bool) -> None:
         header = [*node.decorator_list, node.args, *filter(None, [node.returns]), *getattr(node, "type_params", [])]
-        needed = {name.id for name in evaluated if isinstance(name, ast.Name)}
-        place = [(name, bindings[name]) for name in sorted({node.name, "*", *needed})]
+        key = _unused_key(scope.owner + node.name, self._functions)
+        self._functions[key] = function = self._outline_function(node, header, scope.owner)
+        read = names_read(self._effects.evaluated([*defaults(node), *self._effects.annotations(node)]))
+        self._places[key] = self._place(node.name, scope, read, conditional, self._reads_state(node))
+        unbound = any(not (scope.bindings[name] or self._module.bindings[name] or name in BUILTINS) for name in read)
+        if (acts := self._effects.acts([node])) or (unbound and not self._module.bindings["*"]):
+            self._run(f"def {node.name} {canonical(header)}", header, scope, announces=acts)
+        scope.bindings[function.name] += 1
+
+    def _outline_function(self, node: FunctionNode, header: list[ast.AST], owner: str) -> Function:
         inside = list(in_scope(node.body))
         kind = (type(node).__name__, any(isinstance(part, ast.Yield | ast.YieldFrom) for part in inside))
-        signature = f"{kind} {canonical(header)} {ast.get_docstring(node, clean=False)!a} {place}"
-        mentions = Collector(self._origins, top_level=False).collect(header)
-        body = Collector(self._origins, top_level=False, local=_locals(node, inside))
-        body.mentions = mentions
-        body.collect(node.body)
-
-        key = _unused_key(owner + node.name, self._functions)
-        first_line = min(part.lineno for part in [node, *node.decorator_list])
-        class_name = owner.rstrip(".").rpartition(".")[2]
-        self._functions[key] = Function(
-            node.name,
-            class_name,
-            first_line,
-            node.end_lineno or 0,
-            canonical(node.body),
-            signature,
-            mentions,
-            decorated,
+        signature = short_digest(f"{kind} {canonical(header)} {ast.get_docstring(node, clean=False)!a}")
+        body = Collector(self._origins, top_level=False, local=local_names(node, inside))
+        body.mentions = Collector(self._origins, top_level=False).collect(header)
+        return Function(
+            name=node.name,
+            owner=owner.rstrip(".").rpartition(".")[2],
+            first_line=min(part.lineno for part in [node, *node.decorator_list]),
+            last_line=node.end_lineno or 0,
+            body=short_digest(signature + canonical(node.body)),
+            signature=signature,
+            mentions=body.collect(node.body),
+            decorated=self._effects.is_announced(node),
         )
-        self._used_before[key] = self._used()
-        unbound = any(not (bindings[name] or self._module_bindings[name] or name in _BUILTINS) for name in needed)
-        if not (decorated or unbound or any(isinstance(part, ast.Call | ast.NamedExpr) for part in evaluated)):
-            return ""
-        self._frame.collect(header)
-        return f"def {node.name} {canonical(header)}"
 
-    def _evaluated_on_definition(self, node: FunctionNode) -> list[ast.AST]:
-        parts: list[ast.AST | None] = [*node.args.defaults, *node.args.kw_defaults]
-        if not self._lazy_annotations:
-            parts += [node.returns, *(parameter.annotation for parameter in _parameters(node))]
-        return [inner for part in filter(None, parts) for inner in ast.walk(part)]
+    def _reads_state(self, node: FunctionNode) -> bool:
+        """Whether a default's value depends on when it is taken, as `config.rate` does."""
+        return any(
+            default.id in self._rebound if isinstance(default, ast.Name) else names_read(ast.walk(default))
+            for default in defaults(node)
+        )
 
-    def _is_quiet(self, decorator: ast.expr, function: str) -> bool:
-        match decorator:
-            case ast.Call(func=called, args=arguments, keywords=keywords):
-                values = [*arguments, *(keyword.value for keyword in keywords)]
-                return all(isinstance(value, ast.Constant) for value in values) and self._is_quiet(called, function)
-            case ast.Attribute(value=ast.Name(id=owner), attr="setter" | "deleter"):
-                return owner == function
-            case ast.Attribute(value=ast.Name(id=module), attr=name):
-                return name in _QUIET_DECORATORS.get(self._origins.get(module, "").lstrip("."), ())
-            case ast.Name(id=name) if name in self._origins or not self._module_bindings[name]:
-                module, _, name = self._origins.get(name, f"builtins.{name}").rpartition(".")
-                return name in _QUIET_DECORATORS.get(module, ())
-        return False
-
-    def _used(self) -> frozenset[str]:
-        if len(self._used_so_far) != len(self._frame.mentions.used):
-            self._used_so_far = frozenset(self._frame.mentions.used)
-        return self._used_so_far
-
-    def _reachability(self) -> "_Reachable":
-        uses: dict[str, set[str]] = defaultdict(set)
-        for function in self._functions.values():
-            uses[function.owner or function.name] |= function.mentions.used
-        return _Reachable(uses)
+    def _place(self, name: str, scope: Scope, read: Collection[str], pinned: bool, timed: bool = False) -> Place:
+        contested = scope.every_binding[name] > 1 or (not scope.owner and (name in BUILTINS or name in self._rebound))
+        position = len(scope.parts) if pinned or contested else None
+        fixed = f"{bindings_seen(scope, [name, *read])} {position} {scope.actions if timed else None}"
+        return Place(name, fixed, name in self._frame.mentions.used, frozenset() if scope.owner else self._run_so_far)
 
 
-class _Reachable:
-    """The names that code can come to, given the names that it uses."""
-
-    def __init__(self, uses: dict[str, set[str]]) -> None:
-        self._uses = uses
-        self._known: dict[frozenset[str], set[str]] = {}
-
-    def __call__(self, start: frozenset[str]) -> set[str]:
-        if start not in self._known:
-            found, waiting = set(start), list(start)
-            while waiting:
-                waiting += (new := self._uses.get(waiting.pop(), set()) - found)
-                found |= new
-            self._known[start] = found
-        return self._known[start]
+def _new_scope(node: ast.Module | ast.ClassDef, owner: str) -> Scope:
+    return Scope(owner, Counter(bound_names(in_scope(node.body))))
 
 
-def _parameters(node: FunctionNode) -> list[ast.arg]:
-    given = node.args
-    return [*given.posonlyargs, *given.args, *given.kwonlyargs, *filter(None, [given.vararg, given.kwarg])]
-
-
-def _locals(node: FunctionNode, inside: list[ast.AST]) -> set[str]:
-    """Variables that cannot be a module's function, whatever they are called."""
-    assigned = bound_names(part for part in inside if not isinstance(part, ast.alias))
-    shared = (name for part in statements(node.body) if isinstance(part, ast.Global) for name in part.names)
-    imported = bound_names(part for part in inside if isinstance(part, ast.alias))
-    return {*assigned, *(parameter.arg for parameter in _parameters(node))} - {*shared, *imported}
-
-
-def _is_movable(node: ast.ClassDef) -> bool:
-    """Whether making this class reads and calls nothing, so that its place among others cannot matter."""
-    own_code: Iterable[ast.AST] = (part for part in node.body if not isinstance(part, DEFINITIONS[:2]))
-    headers = (
-        part
-        for method in node.body
-        if isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef)
-        for part in [method.args, *method.decorator_list, *filter(None, [method.returns])]
-    )
-    parts = [inner for part in [*own_code, *headers] for inner in ast.walk(part)]
-    read = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
-    acts = any(isinstance(part, ast.Call | ast.alias) for part in parts)
-    return not (node.bases or node.keywords or node.decorator_list or acts or read - _BUILTINS)
-
-
-def _does_nothing(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Pass) or (
-        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    )
-
-
-def _last_name(node: ast.expr) -> str:
-    match node:
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            return name
-        case ast.Call(func=inner) | ast.Subscript(value=inner):
-            return _last_name(inner)
-    return "?"
+def _does_nothing(node: ast.AST) -> bool:
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
 def _unused_key(name: str, taken: dict[str, Function]) -> str:
