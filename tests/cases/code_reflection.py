@@ -7,6 +7,7 @@ NAME = "'gro' + 's' * 2"
 GROSS, DISCOUNT = (piece.strip() + "\n" for piece in PRICES.split("\n\n"))
 EVERY = "def every():\n    return [name for name in globals() if name[0] != '_']\n"
 TRACER = "CALLS = []\ndef note(frame, event, arg):\n    CALLS.append(weight())\ndef weight():\n    return 1.2\n"
+PLUGIN = "import importlib\nplugin = importlib.import_module('l' + 'ib')"
 PICKLED = "class Model:\n    def __call__(self):\n        return 1.2\n"
 MAKE_PICKLE = "python -c \"import lib, pickle; pickle.dump(lib.Model(), open('m.pkl', 'wb'))\""
 
@@ -33,6 +34,11 @@ CASES = [
            PICKLED + "def f(x: 'list[Model]'):\n    pass\n", RAN, setup="import lib, typing"),
     in_lib("called-from-a-profile-hook", True, "lib.CALLS[0]", TRACER, RAN,
            setup="import lib, sys\nsys.setprofile(lib.note)\nlen('')\nsys.setprofile(None)"),
+    in_lib("plugin-and-an-idle-function", False, "plugin.gross(1)", PRICES, IDLE, setup=PLUGIN),
+    in_lib("plugin-and-a-new-helper", False, "plugin.gross(1)", PRICES, HELPER, setup=PLUGIN),
+    in_lib("plugin-and-a-computed-name", True, f"getattr(plugin, {NAME})(1)", PRICES, RAN, setup=PLUGIN),
+    in_lib("plugin-handed-to-a-library", True, "'{0.rounded}'.format(plugin)[:9]",
+           "def __getattr__(name):\n    return None\n" + PRICES, HELPER, setup=PLUGIN),
     Case("submodule-by-computed-path", True,
          {"main.py": writes(f"functools.reduce(getattr, ['l' + 'ib', {NAME}], shop)(1)", "import functools, shop.lib"),
           "shop/__init__.py": "", "shop/lib.py": PRICES},

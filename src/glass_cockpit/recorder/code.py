@@ -63,7 +63,8 @@ class LoadedCode:
         unpickled, words = set(re.findall(r"\w+", " ".join(self._probe.values("word")))), set(words)
         # doctest reads every docstring, even in a run that found no example there.
         unseen = bool(self._probe.facts["unseen"]) or "doctest" in words | self._imported()
-        reach = find_reach(self.modules, Hints(words, unpickled, self._snippets, tests, unseen))
+        own_imports = {name for name, asker, *_ in self._probe.facts["lookup"] if not asker}
+        reach = find_reach(self.modules, Hints(words, unpickled, self._snippets, tests, unseen, own_imports))
         self._credit_names({name for path, mentions in reach.mentions if not path for name in mentions.used})
         return reach, tests
 

@@ -76,6 +76,8 @@ class Outline(Struct, omit_defaults=True):
     classes: list[Class] = []
     aliases: list[tuple[str, str]] = []
     parsed: bool = True
+    lends_modules: bool = False
+    """It does more with what `import_module` returns than take attributes by name."""
 
     def all_mentions(self) -> list[Mentions]:
         return [self.mentions, *(function.mentions for function in self.functions.values())]

@@ -12,6 +12,7 @@ from glass_cockpit.source.definitions import BUILTINS, Effects, FunctionNode, de
 from glass_cockpit.source.mentions import Collector
 from glass_cockpit.source.outline import Class, Function, Import, Mentions, Outline
 from glass_cockpit.source.placement import Place, Placement, Scope, bindings_seen
+from glass_cockpit.source.reflection import lends_modules
 from glass_cockpit.source.scopes import BLOCKS, bound_names, import_origins, in_scope, local_names, statements
 
 
@@ -29,7 +30,7 @@ def outline_source(source: bytes) -> Outline:
     ]
     words, strings = set(re.findall(r"[^\W\d]\w*", text)), set(re.findall(r"['\"]([^'\"\n]{1,200})['\"]", text))
     mentions = Mentions(words, passed=words, imports=imports, reflection={"attributes"}, strings=strings, keys=strings)
-    return Outline(frame=digest(source), mentions=mentions, parsed=False)
+    return Outline(frame=digest(source), mentions=mentions, parsed=False, lends_modules=True)
 
 
 class _Outliner:
@@ -59,7 +60,10 @@ class _Outliner:
         renamed = [node for node in self._statements if isinstance(node, ast.Import | ast.ImportFrom)]
         aliases = [(a.asname, a.name.rpartition(".")[2]) for node in renamed for a in node.names if a.asname]
         frame = short_digest(" ".join([frame, *movable]))
-        return Outline(frame, self._frame.mentions, self._functions, classes, aliases)
+        outline = Outline(frame, self._frame.mentions, self._functions, classes, aliases)
+        if any("import_module" in mentions.used for mentions in outline.all_mentions()):
+            outline.lends_modules = lends_modules(self._tree)
+        return outline
 
     def _body(self, node: ast.Module | ast.ClassDef, scope: Scope) -> str:
         self._block(node.body, scope, conditional=False)

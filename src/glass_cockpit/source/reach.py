@@ -42,6 +42,8 @@ class Hints(NamedTuple):
     """The patterns of test functions, if a test runner was loaded."""
     unseen_code: bool = False
     """Code ran whose text we do not have: stdin, doctests."""
+    own_imports: Collection[str] = ()
+    """The modules that the project's code asked for, as opposed to a library's."""
 
 
 class Reach(NamedTuple):
@@ -159,6 +161,7 @@ class _Search:
     def _expose_what_nothing_names(self) -> None:
         """A library that loads a module, as a plugin or a configuration, may call anything in it."""
         imported = imported_names(found for _, mentions in self._reach.mentions for found in mentions.imports)
+        imported.update(self._hints.own_imports if self._imports_by_name_only() else ())
         started = [path for path, module in self._modules.items() if module.entry or self._is_test_file(path)]
         for path in self._modules:
             name = module_name(path)
@@ -167,6 +170,12 @@ class _Search:
             explained = name in imported or any(other == path or _is_package_of(path, other) for other in started)
             if self._hints.unseen_code or by_name or not explained:
                 self._expose([path], anywhere=False)
+
+    def _imports_by_name_only(self) -> bool:
+        """Whether the project calls `import_module`, and spells out all that it takes from such modules."""
+        outlines = [*(module.outline for module in self._modules.values()), *self._hints.snippets]
+        hides_names = "attributes" in self._reflection or any(outline.lends_modules for outline in outlines)
+        return self._is_done("name", "import_module", False) and not hides_names
 
     def _is_test_file(self, path: str) -> bool:
         name = module_name(path)

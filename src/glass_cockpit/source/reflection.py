@@ -2,6 +2,7 @@
 
 import ast
 
+from glass_cockpit.source.definitions import last_name
 from glass_cockpit.source.outline import Reflection
 
 _OF_BUILTINS: dict[str, set[Reflection]] = {
@@ -28,6 +29,22 @@ _OF_NAMES = {name: kinds for kinds, names in _ANYWHERE for name in names.split()
 def reflection_of(name: str, *, bare: bool) -> set[Reflection]:
     """`bare` is for a name that is not an attribute: `eval`, as opposed to `model.eval`."""
     return (bare and _OF_BUILTINS.get(name)) or _OF_NAMES.get(name) or set()
+
+
+def lends_modules(tree: ast.Module) -> bool:
+    """Whether a module from `import_module` may go anywhere but before a dot, at once or through a variable."""
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    loose = [node for node, parent in parents.items() if not isinstance(parent, ast.Attribute)]
+    variables = {node.id for node in loose if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+
+    def is_kept(call: ast.Call) -> bool:
+        match parents[call]:
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                return name not in variables
+        return isinstance(parents[call], ast.Expr)
+
+    calls = [node for node in loose if isinstance(node, ast.Call) and last_name(node.func) == "import_module"]
+    return not all(map(is_kept, calls))
 
 
 def holds_only_data(node: ast.expr) -> bool:
