@@ -30,6 +30,8 @@ SUITE = {
     "tests/test_a.py": "def test_a():\n    pass\n",
     "tests/sample.txt": "1",
 }
+UNITTEST = writes("1", "import unittest\nclass A(unittest.TestCase):\n    def test(self):\n        pass")
+PACKAGE = {"env/site-packages/k.py": "K = 1\n", "env/site-packages/k.egg-info/PKG-INFO": "Version: 1\n"}
 PYTEST = {"run": ["python -m pytest -q"], "needs": ("pytest",)}
 
 CASES = [
@@ -186,6 +188,25 @@ CASES = [
         program("peek(Path.home() / '.cache' / 'w.bin')", NATIVE, {"../home/.cache/w.bin": "1"}),
         [("../home/.cache/w.bin", "1", "2")],
     ),
+    Case(
+        "native-read-of-what-it-listed",
+        True,
+        program("[peek(p) for p in os.listdir() if p[-3:] == 'bin']", NATIVE, {"w.bin": "1"}),
+        [("w.bin", "1", "2")],
+    ),
+    Case(
+        "native-read-of-what-it-found",
+        True,
+        program("os.path.isfile(p) and peek(p)", NATIVE + "p = 'nib.w'[::-1]", {"w.bin": "1"}),
+        [("w.bin", "1", "2")],
+    ),
+    Case(
+        "package-version",
+        True,
+        program("k.K", "sys.path.append('env/site-packages')\nimport k", PACKAGE),
+        [(name, "1", "2") for name in PACKAGE],
+    ),
+    Case("unittest-and-what-it-would-not-discover", False, {"test_a.py": UNITTEST}, README, run=["python -m unittest"]),
     Case(
         "pytest-and-a-new-test-file",
         True,

@@ -27,8 +27,16 @@ SHARDS = EU_RATE + "os.makedirs('parts')\nfor n in range(400):\n    open(f'parts
 DATABASE = "db = sqlite3.connect('a.db')\ndb.execute('create table if not exists t(x)')\n"
 DATABASE += RATE + "db.execute('insert into t values (?)', [rate])\ndb.commit()"
 CACHED = "import os\nif not os.path.exists('cache'):\n    open('cache', 'w').write(open('rates/eu.txt').read())"
+ANSWERS = "old = [json.loads(line)['answer'] for line in open('seen.jsonl')]\n"
+ANSWERS += "print(json.dumps({'answer': 0}), file=open('seen.jsonl', 'a'))"
 
 CASES = [
+    Case(
+        "cache-that-it-reads-and-extends",
+        True,
+        {"main.py": writes("old", ANSWERS), "seen.jsonl": '{"answer": 5}\n'},
+        [("seen.jsonl", "5", "6")],
+    ),
     chain(
         "written-by-rename", True, EU_RATE + "open('t', 'w').write(rate)\nos.replace('t', 'x')", "open('x').read()", EU
     ),

@@ -1,6 +1,7 @@
 """For each kind of dependency, whether the disk still shows what the run saw."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -15,7 +16,7 @@ from glass_cockpit.evidence.documents import NoSuchField, as_text, value_at
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.visibility import MOST_LISTED
-from glass_cockpit.recorder.packages import installed_versions
+from glass_cockpit.recorder.packages import metadata_folders
 from glass_cockpit.recorder.places import is_clutter, is_ignored
 
 _COCKPITS_OWN = ("cockpit", "casp", "session-logs")
@@ -125,12 +126,29 @@ def _imports(need: needs.Imports, disk: Disk, _: History) -> Iterator[Change]:
 def _packages(need: needs.Packages, disk: Disk, _: History) -> Iterator[Change]:
     if (entries := disk.entries(need.path)) is None:
         return
-    installed = installed_versions(entries)
+    installed = installed_versions(need.path, need.versions, disk)
     for name, version in need.versions.items():
         if (now := installed.get(name)) != version:
             yield Change("", f"the package {name} " + (f"went from {version} to {now}" if now else "was removed"))
     for name in sorted({entry.partition(".")[0] for entry in entries if "-info" not in entry} & {*need.missing}):
         yield Change("", f"the module {name}, which the run tried to import, was installed")
+
+
+def installed_versions(site: str, packages: Collection[str], disk: Disk) -> dict[str, str]:
+    versions: dict[str, str] = {}
+    for entry, name, spelled in metadata_folders(disk.entries(site) or ()):
+        # An uninstall can leave the folder behind, empty.
+        if name in packages and disk.entries(folder := f"{site}/{entry}") != []:
+            version = _stated_version(folder, disk) or spelled or "unnumbered"
+            versions[name] = f"{versions[name]} and {version}" if name in versions else version
+    return versions
+
+
+def _stated_version(folder: str, disk: Disk) -> str:
+    for name in (f"{folder}/METADATA", f"{folder}/PKG-INFO"):
+        if disk.file(name) and (found := re.search(rb"(?m)^Version: *([!-~]+)", disk.content(name))):
+            return found[1].decode()
+    return ""
 
 
 def counted_entries(listing: needs.Listing, entries: Iterable[str]) -> list[str]:

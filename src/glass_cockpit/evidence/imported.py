@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from glass_cockpit.evidence.checks import members_digest
+from glass_cockpit.evidence.checks import installed_versions, members_digest
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.needs import AnyNeed, File, Folder, Imports, Packages
 from glass_cockpit.recorder.observation import Observation
-from glass_cockpit.recorder.packages import installed_versions, owners
+from glass_cockpit.recorder.packages import owners
 
 _SITE_FOLDERS = ("site-packages", "dist-packages")
 
@@ -38,11 +38,11 @@ def package_needs(seen: Observation, disk: Disk) -> Iterator[AnyNeed]:
         tops[site].add(top)
     missing = _failed_imports(seen, disk)
     for site in sorted({*tops, *missing}):
-        if not (entries := disk.entries(name := disk.checkout.name(site))) or seen.places.is_temporary(site):
+        if not disk.entries(name := disk.checkout.name(site)) or seen.places.is_temporary(site):
             continue
-        owned, installed = owners(site, disk.hasher.cache) if tops[site] else {}, installed_versions(entries)
+        owned = owners(site, disk.hasher.cache) if tops[site] else {}
         packages = sorted({package for top in tops[site] for package in owned.get(top.partition(".")[0], ())})
-        yield Packages({package: installed[package] for package in packages}, sorted(missing[site]), path=name)
+        yield Packages(installed_versions(name, packages, disk), sorted(missing[site]), path=name)
         for top in tops[site]:
             if top.partition(".")[0] not in owned and not top.startswith(("_", "sitecustomize")):
                 yield from _unowned(f"{name}/{top}", disk)

@@ -33,7 +33,9 @@ class Looks:
         self._own_entries: dict[str, set[str]] = defaultdict(set)
         for path in own | {path for path, use in seen.uses.items() if use.made}:
             self._own_entries[os.path.dirname(path)].add(as_name(os.path.basename(path)))
-        uses = {path: use for path, use in seen.uses.items() if not use.cleared}
+        # Nobody else puts things into a scratch folder that the run made outside the project.
+        uses = {path: use for path, use in seen.uses.items() if seen.places.is_project(path) or not use.own}
+        self._uses = uses = {path: use for path, use in uses.items() if not use.cleared}
         self._listed = {
             path: use for path, use in uses.items() if use.listed and not seen.places.is_shared_folder(path)
         }
@@ -90,7 +92,7 @@ class Looks:
         seen = self._seen
         asked = {
             path: use.found
-            for path, use in seen.uses.items()
+            for path, use in self._uses.items()
             if (use.found or use.absent or (use.unmatched and path not in self._matched)) and not use.made
             if not use.own or (os.path.isdir(os.path.dirname(path)) and not os.path.exists(path))
         }

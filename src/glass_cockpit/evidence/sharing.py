@@ -95,13 +95,24 @@ def used_fields(
         if keys in is_mine:
             used += [(keys, False)] if foreign or fetched else []
         else:
-            # Every row has an `acc`. It is the row's own key that names a field.
-            named = any(key in code.keys for key in keys[:-1] or keys if key not in own_words)
-            if keys not in same_program:
-                # No run wrote it, so it is more likely a setting than a result.
-                named |= "*" in code.fetched or (len(keys) == 1 and keys[0] in code.identifiers)
+            named = _is_named(keys, code, own_words) or (keys not in same_program and _is_setting(keys, code))
             used += [(keys, True)] if named or (foreign and (fetched or "*" in code.fetched)) else []
     return used
+
+
+def _is_named(keys: Keys, code: Code, own_words: Collection[str]) -> bool:
+    # Every row has an `acc`. It is the row's own key that names a field.
+    by_row = any(key in code.keys for key in keys[:-1] or keys if key not in own_words)
+    # The rows of a list have no key of their own, so taking a column from them names it in each.
+    by_column = any(map(str.isdigit, keys[:-1])) and keys[-1] in code.fetched
+    # A sum or a mean takes every row's value, where a printed table wants the keys too.
+    return by_row or by_column or ("*" in code.fetched and "values" in code.identifiers)
+
+
+def _is_setting(keys: Keys, code: Code) -> bool:
+    """For a field that no run wrote, which is more likely an input than a result."""
+    is_attribute = len(keys) == 1 and keys[0] in code.identifiers
+    return is_attribute or "*" in code.fetched or any(key in code.keys for key in keys)
 
 
 def _has(document: object, keys: Keys) -> bool:

@@ -121,8 +121,9 @@ class Naming:
             texts = [_as_pattern(quoted) for quoted, _ in re.findall(_TEXT_WORD, line) if quoted]
             for text in texts:
                 self.name(text, folders, Reader.UNSEEN)
-                if text.startswith("."):
-                    self.name(text + os.path.splitext(path)[1], folders)
+                if text.startswith(("./", "../")):
+                    self.name(module := text + os.path.splitext(path)[1], folders)
+                    self.test(module, folders[1:])
             if re.search(_FILE_TEST, line):
                 self.test_file_names(texts, folders)
 

@@ -1,10 +1,9 @@
 """Putting what the three observers saw into one account of a run."""
 
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 
-from glass_cockpit.recorder import programs
+from glass_cockpit.recorder import programs, unseen
 from glass_cockpit.recorder.code import LoadedCode
 from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import SCRIPTS, Group, Naming, Reader, is_list, is_settings, split_pattern
@@ -15,17 +14,7 @@ from glass_cockpit.recorder.uses import Sighting, Use, gather_uses
 from glass_cockpit.recorder.variables import named_variables
 from glass_cockpit.source.library import Library
 
-# Packages with native code that leave opening files to Python, where the probe sees it.
-_OPENS_THROUGH_PYTHON = frozenset({
-    *("stdlib", "numpy", "scipy", "sklearn", "yaml", "markupsafe", "coverage", "regex", "pydantic_core", "msgspec"),
-    *("charset_normalizer", "orjson", "ujson", "rpds", "tomli", "psutil", "blake3", "threadpoolctl", "kiwisolver"),
-    *("pandas", "matplotlib", "contourpy", "PIL", "numba", "llvmlite"),
-})  # fmt: skip
-# pandas loads these whether or not it has a file for Arrow, whose readers are modules of their own.
-_LOADED_IN_PASSING = frozenset({"pyarrow.lib", "pyarrow._compute"})
 _OPENS = frozenset({"read", "source", "listing", "globbed", "update", "prior", "remove"})
-_ASKS_IF_THERE = frozenset({"exists", "isfile", "isdir", "is_file", "is_dir", "getsize", "stat"})
-_COPES_WITHOUT = frozenset({"FileNotFoundError", "OSError", "IOError"})
 _MOST_SCANNED = 100
 
 
@@ -157,40 +146,21 @@ class Observation:
             return self._strace.has_unprobed_python
         spawned = {programs.program_name(words[0]) for _, _, *words in self.probe.facts["spawn"] if words}
         others = spawned & self._other_programs()
-        return self._has_native_readers() or bool(others - programs.REPORTERS)
-
-    def _has_native_readers(self) -> bool:
-        outlines = (module.outline for module in self.code.modules.values())
-        own = [*(outline.mentions for outline in outlines), *(mentions for _, mentions in self.reach.mentions)]
-        imported = {found.module.partition(".")[0] for mentions in own for found in mentions.imports}
-        loaded = (
-            package
-            for package, module in self.probe.facts["native"]
-            if module not in _LOADED_IN_PASSING or package in imported
-        )
-        # SQLite opens a second database itself.
-        texts = (text for _, mentions in self.reach.mentions for text in mentions.strings)
-        return bool({*loaded} - _OPENS_THROUGH_PYTHON) or any(re.match(r"(?i)\s*attach\b", text) for text in texts)
+        loaded = [module.outline.mentions for module in self.code.modules.values()]
+        code = [*loaded, *(mentions for _, mentions in self.reach.mentions)]
+        return unseen.has_native_readers(self.probe.facts["native"], code) or bool(others - programs.REPORTERS)
 
     def _name_in_code(self) -> None:
         current = [self._folder, *sorted(self.probe.values("chdir"))[:8]]
         for path, mentions in self.reach.mentions:
-            beside = os.path.dirname(path) or self._folder
-            around = [beside, os.path.dirname(beside)]
-            starts = [*around, *([os.path.expanduser("~")] if self.used & {"home", "expanduser", "HOME"} else [])]
             reader = Reader.UNSEEN if path in self.code.unprobed else Reader.LIBRARY
-            folders = [*current, *around] if "__file__" in mentions.used else current
-            for text in mentions.strings:
-                self.naming.name(text, [*folders, *starts] if text.startswith("*/") else folders, reader)
-                if mentions.used & _COPES_WITHOUT or (reader is Reader.UNSEEN and "glob" in self.used):
-                    self.naming.expect(text, folders)
-            if reader is Reader.UNSEEN and mentions.used & _ASKS_IF_THERE:
-                self.naming.test_file_names(mentions.strings, folders)
+            unseen.name_mentions(self.naming, mentions, os.path.dirname(path) or self._folder, current, reader)
         for value in self.variables.values():
             if ":" not in value:
                 self.naming.name(value, [self._folder], Reader.LIBRARY)
         for path in [*self._read(is_settings), *self._read(is_list)]:
             self.naming.scan(path, self._folder)
+        self.naming.files.update(filter(self.places.matters, unseen.looked_at(self.uses, self.globs)))
 
     def _finds_its_own_inputs(self) -> bool:
         imports_by_computed_name = any(

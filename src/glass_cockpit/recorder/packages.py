@@ -11,15 +11,13 @@ from glass_cockpit.base.cache import Cache
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.hashing import short_digest
 
-_METADATA_FOLDER = r"([^-]+)-([^-]+?)(?:-py[\d.]+)?\.(?:dist|egg)-info"
+_METADATA_FOLDER = r"([^-]+?)(?:-([^-]+?))?(?:-py[\d.]+)?\.(?:dist|egg)-info"
 
 
-def installed_versions(entries: Iterable[str]) -> dict[str, str]:
-    """From the names in a `site-packages` folder."""
-    versions: dict[str, str] = {}
-    for _, name, version in _distributions(entries):
-        versions[name] = f"{versions[name]} and {version}" if name in versions else version
-    return versions
+def metadata_folders(entries: Iterable[str]) -> list[tuple[str, str, str]]:
+    """Among the names in a `site-packages`, each that describes a package, with that package and its version."""
+    matches = (re.fullmatch(_METADATA_FOLDER, entry) for entry in sorted(entries) if entry.endswith("-info"))
+    return [(found[0], re.sub(r"[_.]+", "-", found[1]).lower(), found[2] or "") for found in matches if found]
 
 
 def owners(site: str, cache: Cache) -> dict[str, list[str]]:
@@ -29,16 +27,11 @@ def owners(site: str, cache: Cache) -> dict[str, list[str]]:
     if kept := cache.get(f"owners {site}", stamp):
         return msgspec.json.decode(kept, type=dict[str, list[str]])
     found: dict[str, list[str]] = {}
-    for entry, name, _ in _distributions(entries):
+    for entry, name, _ in metadata_folders(entries):
         for top in _top_levels(f"{site}/{entry}") | {name.replace("-", "_")}:
             found.setdefault(top, []).append(name)
     cache.put(f"owners {site}", stamp, msgspec.json.encode(found))
     return found
-
-
-def _distributions(entries: Iterable[str]) -> list[tuple[str, str, str]]:
-    matches = (re.fullmatch(_METADATA_FOLDER, entry) for entry in sorted(entries) if entry.endswith("-info"))
-    return [(found[0], re.sub(r"[_.]+", "-", found[1]).lower(), found[2]) for found in matches if found]
 
 
 def _top_levels(metadata: str) -> set[str]:

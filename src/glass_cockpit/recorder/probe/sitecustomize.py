@@ -235,7 +235,12 @@ def _on_test(path: str, found: bool) -> None:
         through, package = _callers()
         idle = through & _PACKAGING or through & _IMPORTING or "linecache" in through or "inspect" in through
         # Resolving a path looks at every folder above it, and pytest at every file that it passes.
-        idle = idle or "posixpath.realpath" in through or "shutil.rmtree" in through or (found and package in _TOOLS)
+        idle = (
+            idle
+            or "posixpath.realpath" in through
+            or "shutil.rmtree" in through
+            or (found and (package in _TOOLS or "unittest._find_tests" in through))
+        )
         if not (idle or found) and through & _GLOBBING:
             kind = "unmatched"
         _say("idle" if idle else kind, path)
@@ -254,7 +259,10 @@ def _on_list(target: Any) -> None:
     through, package = _callers()
     if package == "_pytest":
         _say_what_pytest_collects()
-    if package in _TOOLS or through & _PACKAGING or through & _IMPORTING or "shutil.rmtree" in through:
+    if "unittest._find_tests" in through:
+        _say("collected", path, _locals_of("_find_tests")["pattern"] + "\n__init__.py", "")
+        _say("noise", path)
+    elif package in _TOOLS or through & _PACKAGING or through & _IMPORTING or "shutil.rmtree" in through:
         _say("noise", path)
     elif not _exists(path):
         _on_test(path, found=False)
@@ -270,19 +278,25 @@ def _on_glob(folder: Any, pattern: Any) -> None:
         _say("pattern", _absolute(folder or "."), os.fsdecode(pattern))
 
 
-def _say_what_pytest_collects() -> None:
+def _locals_of(function: str) -> dict[str, Any]:
+    """Of the nearest caller with that name."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and ("collecting",) not in _said:
-        if frame.f_code.co_name == "perform_collect":
-            config = frame.f_locals["self"].config
-            files = [*config.getini("python_files"), *(getattr(config.option, "doctestglob", None) or ["test*.txt"])]
-            files += ["*.py"] if getattr(config.option, "doctestmodules", False) else []
-            _say("tests", *(f"{name}*" for name in config.getini("python_functions")))
-            for argument in config.args:
-                folder = _absolute(os.path.join(config.invocation_params.dir, str(argument).partition("::")[0]))
-                _say("collected", folder, "\n".join(files), "\n".join(config.getini("norecursedirs")))
-            _said.add(("collecting",))
+    while frame and frame.f_code.co_name != function:
         frame = frame.f_back
+    return frame.f_locals if frame else {}
+
+
+def _say_what_pytest_collects() -> None:
+    if ("collecting",) in _said or not (session := _locals_of("perform_collect").get("self")):
+        return
+    config = session.config
+    files = [*config.getini("python_files"), *(getattr(config.option, "doctestglob", None) or ["test*.txt"])]
+    files += ["*.py"] if getattr(config.option, "doctestmodules", False) else []
+    _say("tests", *(f"{name}*" for name in config.getini("python_functions")))
+    for argument in config.args:
+        folder = _absolute(os.path.join(config.invocation_params.dir, str(argument).partition("::")[0]))
+        _say("collected", folder, "\n".join(files), "\n".join(config.getini("norecursedirs")))
+    _said.add(("collecting",))
 
 
 def _on_rename(source: Any, target: Any, *_folders: Any) -> None:
