@@ -15,6 +15,7 @@ from glass_cockpit.recorder.variables import named_variables
 from glass_cockpit.source.library import Library
 
 _OPENS = frozenset({"read", "source", "listing", "globbed", "update", "prior", "remove"})
+_LISTS = frozenset({"listdir", "iterdir", "scandir", "walk"})
 _MOST_SCANNED = 100
 
 
@@ -55,6 +56,8 @@ class Observation:
         """Whether the run could have opened a file unseen."""
         if self._python_is_blind():
             self._name_in_code()
+        if any(path in self.code.unprobed and mentions.used & _LISTS for path, mentions in self.reach.mentions):
+            self._take_searches_as_listings()
         self.depends_on_everything = not strace and self._finds_its_own_inputs()
 
     @property
@@ -162,9 +165,16 @@ class Observation:
             self.naming.scan(path, self._folder)
         self.naming.files.update(filter(self.places.matters, unseen.looked_at(self.uses, self.globs)))
 
+    def _take_searches_as_listings(self) -> None:
+        """The import system lists the folders on its path. A named folder says that the program meant another."""
+        on_path = {*map(os.path.dirname, self.code.modules)}.union(*(e.search_path for e in self.naming.entries))
+        for path, use in self.uses.items():
+            if use.searched and not (path in on_path and self.naming.groups):
+                use.listed = True
+
     def _finds_its_own_inputs(self) -> bool:
         imports_by_computed_name = any(
-            path in self.code.unprobed and ("modules" in mentions.reflection or mentions.used & {"listdir", "iterdir"})
+            path in self.code.unprobed and ("modules" in mentions.reflection or mentions.used & _LISTS)
             for path, mentions in self.reach.mentions
         )
         return bool(self.naming.self_reliant & self._other_programs()) or imports_by_computed_name

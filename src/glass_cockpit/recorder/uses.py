@@ -37,6 +37,8 @@ class Use:
     """Only a glob found that it is absent."""
     source: bool = False
     listed: bool = False
+    searched: bool = False
+    """Listed by a Python with no probe, which may only have been looking for a module."""
     only_globbed: bool = False
     entries: list[str] | None = None
     """What a listing showed at the time, where the probe saw it."""
@@ -77,6 +79,7 @@ class Use:
         self.found |= sighting.kind == "found"
         self.absent |= sighting.kind == "absent" and not self.read_at
         self.unmatched |= sighting.kind == "unmatched"
+        self.searched |= sighting.kind == "searched"
         self.source |= sighting.kind == "source"
         if sighting.kind in ("listing", "globbed"):
             self.only_globbed = sighting.kind == "globbed" and (self.only_globbed or not self.listed)
