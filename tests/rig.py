@@ -122,7 +122,7 @@ class Repo:
 
     def cockpit(self, arguments, expect=0, **options):
         done = self.call(f"cockpit {arguments}", expect, **options)
-        assert arguments.startswith("run") or "Traceback" not in done.stderr
+        assert "run " in arguments or "Traceback" not in done.stderr
         return done
 
     def json(self, arguments, expect=0, **options):

@@ -1,6 +1,7 @@
 """Making claims, and each status that a claim can have."""
 
 import json
+from subprocess import PIPE
 
 import pytest
 
@@ -103,6 +104,16 @@ def test_a_value_edited_by_hand_needs_a_recheck_and_other_edits_to_its_file_do_n
     assert study.refusal("claim 'It is 0.99' --cite results.json#acc")["code"] == "number-not-in-run"
     study.cockpit("restore results.json")
     assert study.status() == "valid"
+
+
+def test_a_file_that_a_run_is_still_writing_was_not_edited_by_hand(study):
+    writer = study.start(
+        """cockpit run -- python -c "out = open('results.json', 'w'); print(flush=True); input()" """, stdin=PIPE
+    )
+    writer.stdout.readline()
+    assert (study.read("results.json"), study.status()) == ("", "valid")
+    writer.communicate(b"\n")
+    assert "recheck" not in study.log_text()
 
 
 def test_a_cited_file_may_be_deleted_or_overwritten_by_another_run(study):

@@ -17,6 +17,8 @@ from glass_cockpit.source.library import Library
 from glass_cockpit.source.outline import Outline
 
 _SEPARATOR = "\n"
+# Asked by an answer that can change while the disk does not, so that no verdict is kept on it.
+_PASSING = ("passing", ".")
 
 
 class Disk:
@@ -33,7 +35,7 @@ class Disk:
             "entries": _entries,
             "modules": _modules,
             "files": _files,
-            "hurried": lambda _: (None, None),
+            "passing": lambda _: (None, None),
         }
 
     def token(self, question: Question) -> str | None:
@@ -72,8 +74,7 @@ class Disk:
         try:
             return self.hasher.file(path, found)
         except NotHashedYet:
-            # Nothing on the disk changes when the hashing gets done, so no verdict may be kept on this.
-            self._trail.note(("hurried", "."))
+            self._trail.note(_PASSING)
             raise
 
     def content(self, name: str) -> bytes:
@@ -90,6 +91,13 @@ class Disk:
     def outline(self, name: str) -> Outline | None:
         digest = self.digest(name)
         return self.library.outline(digest, lambda: self.content(name)) if digest else None
+
+    def run_writing(self, name: str) -> str | None:
+        from glass_cockpit.recorder.scratch import run_writing
+
+        if run := run_writing(self.checkout, self.checkout.path(name)):
+            self._trail.note(_PASSING)
+        return run
 
     def entries(self, name: str) -> list[str] | None:
         entries: list[str] | None = self._ask("entries", name)

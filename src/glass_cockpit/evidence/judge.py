@@ -128,6 +128,8 @@ class Judge:
                 break
             if (output := writer.output(path)) and (covers(output.credited, keys) or not citation.field):
                 return []
+        if self._disk.run_writing(path):
+            return []
         was = "" if isinstance(now, Text) else f"; it was {shown(witnesses[0].value)}, and is {shown(now)}"
         what = f"{citation.field or 'it'} was edited by hand{was}"
         return [Change(path, what, short_digest(repr(now)), run=newest.run, dated=False)]

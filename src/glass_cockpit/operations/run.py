@@ -1,21 +1,20 @@
-"""`cockpit run`."""
+"""`cockpit run`. The command starts as early as it can, and the rest of our work is done while it runs."""
 
 import signal
-from collections.abc import Iterator, Sequence
-from typing import Annotated
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.text import Line, Styled, some
-from glass_cockpit.evidence.change import said
-from glass_cockpit.evidence.events import RunFinished
-from glass_cockpit.evidence.recording import Recorded, Recording
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.runs import output_lines, run_json
-from glass_cockpit.operations.wording import claim_counts, counts_line, status_word
-from glass_cockpit.project.gate import log_verdicts
 from glass_cockpit.project.view import Project
-from glass_cockpit.recorder.process import Ending
-from glass_cockpit.recorder.strace import SWITCH
+
+if TYPE_CHECKING:
+    from glass_cockpit.evidence.accounting import Account
+    from glass_cockpit.evidence.recording import Recording
+
+_NEEDED_AFTERWARDS = ("evidence.accounting", "evidence.judge", "source.outliner", "operations.run_summary")
 
 
 def run(
@@ -29,49 +28,51 @@ def run(
     The command behaves as it does without Cockpit, and its exit status is Cockpit's. A summary follows on stderr.
     With --json the command's own output goes to stderr too, so that stdout holds only the JSON.
     """
+    from glass_cockpit.evidence.recording import Recording
+
     project.require_project()
     recording = Recording(project.checkout, command, input, project.config.ignore)
-    log_verdicts(project)
     project.log.append([recording.start_event()], project.actor.name)
     try:
-        recorded = _execute(project, recording)
+        account = _execute(project, recording)
     finally:
         recording.session.scratch.close()
-    finished = project.log.append(recorded.events, project.actor.name)[-1]
-    assert isinstance(finished, RunFinished)
-    project.look_again()
-    log_verdicts(project)
-    summary = list(_summary(project, finished, recorded.contested))
-    return Reply(run_json(project, finished), notes=summary, exit_status=finished.exit_status)
+    project.log.append(account.events, project.actor.name)
+    _log_verdicts(project)
+
+    from glass_cockpit.operations.run_summary import run_reply
+
+    return run_reply(project, recording.run, account.contested)
 
 
-def _execute(project: Project, recording: Recording) -> Recorded:
+def _execute(project: Project, recording: "Recording") -> "Account":
     """Whatever goes wrong, the run is not left running."""
+    from glass_cockpit.recorder.process import Ending
+
     ending = Ending(126, False, b"")
     try:
-        ending = recording.execute(project.stdout)
+        ending = recording.execute(project.stdout, meanwhile=lambda: _prepare(project))
         project.look_again()
-        return recording.account(ending, project.ledger)
-    except (CockpitError, OSError, KeyboardInterrupt) as error:
+        from glass_cockpit.evidence.accounting import account_for
+
+        return account_for(recording, ending, project.ledger)
+    except (Exception, KeyboardInterrupt) as error:
         stopped = isinstance(error, KeyboardInterrupt)
-        ending = ending._replace(
-            exit_status=-signal.SIGINT if stopped else ending.exit_status or 2, interrupted=stopped
-        )
-        project.log.append([recording.bare_finish(ending)], project.actor.name)
+        status = -signal.SIGINT if stopped else ending.exit_status or 2
+        project.log.append([recording.bare_finish(Ending(status, stopped, ending.output_tail))], project.actor.name)
         raise
 
 
-def _summary(project: Project, run: RunFinished, contested: list[str]) -> Iterator[Line]:
-    ended = f" with exit status {run.exit_status}" if run.status == "failed" else ""
-    observers = Styled(f"  [{', '.join(run.observers)}]", "quiet")
-    yield f"cockpit: {run.run} ", status_word(run.status), f"{ended} in {run.seconds:.1f} s", observers
-    yield from output_lines(run, "  ") if run.outputs else ["  It wrote no file, so there is nothing to cite."]
-    if contested:
-        yield f"  Not credited with {some(contested)}: another run was writing there at the same time."
-    for change in said(project.ledger.staleness.changes(run))[:3]:
-        yield "  ", status_word("stale" if change.kind == "changed" else "unknown"), f" from the start: {change.reason}"
-    if run.status == "failed" and "strace" in run.observers:
-        yield f"  Setuid programs, debuggers and profilers fail under strace; {SWITCH}=0 turns it off."
-    settled = [v for v in project.verdicts(hurried=True) if any(c.latest_run == run.run for c in v.citations)]
-    if settled:
-        yield "  Claims on this recipe: ", *counts_line(claim_counts(settled))
+def _prepare(project: Project) -> None:
+    _log_verdicts(project)
+    for module in _NEEDED_AFTERWARDS:
+        import_module(f"glass_cockpit.{module}")
+
+
+def _log_verdicts(project: Project) -> None:
+    """Only replay needs these, so a failure to log them must not cost the run."""
+    from glass_cockpit.project.gate import log_verdicts
+
+    with suppress(CockpitError, OSError):
+        project.look_again()
+        log_verdicts(project)

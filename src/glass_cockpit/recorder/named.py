@@ -17,8 +17,8 @@ SCRIPTS = (
 )
 _SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".json", ".jsonnet", ".gin", ".env", ".args")
 _LISTS = (".txt", ".lst", ".list", ".csv", ".tsv", ".jsonl", ".manifest")
-# These name a project's folders in order to build or lint them.
-_PACKAGING = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "package.json", "package-lock.json")
+# These name a project's folders in order to build, lint or track them.
+_PACKAGING = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "package.json", "package-lock.json", "dvc.yaml")
 _SCANNED_BYTES = 512 * 1024
 _TEXT_WORD = r"""["'`]([^"'`\n]{1,300})["'`](?!\s*[:=])|(?<![\w./~*-])([\w./~*-]++)(?!["']?\s*[:=])"""
 _LIST_ITEM = r"""(?m)(?:^|[,\t"])([\w./~-][^,\t"\r\n]{0,300}\.[A-Za-z]\w{0,9})(?=[,\t"\r]|$)"""

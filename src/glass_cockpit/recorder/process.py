@@ -56,9 +56,12 @@ def run_command(
     environment: Mapping[str, str],
     output_file: str,
     stdout: int,
-    meanwhile: Callable[[], None] = lambda: None,
+    meanwhile: Callable[[], None],
 ) -> Ending:
-    """The command keeps our stdin, process group and other descriptors. Its output goes to `stdout` and 2."""
+    """The command keeps our stdin, process group and other descriptors. Its output goes to `stdout` and 2.
+
+    `meanwhile` is called once it has started.
+    """
     stored = StoredOutput(output_file)
     # One relay where both streams go to one place, or their order would be lost.
     relays = [Relay(stream, stored) for stream in ([2] if os.path.sameopenfile(stdout, 2) else [stdout, 2])]

@@ -1,4 +1,4 @@
-"""A run's working folder under `local/`. Runs that overlap read each other's, to tell whose output is whose."""
+"""A run's working folder. Runs that overlap read each other's, to tell whose output is whose."""
 
 import json
 import os
@@ -20,7 +20,7 @@ from glass_cockpit.recorder.uses import Use, gather_uses
 class Scratch:
     def __init__(self, checkout: Checkout, run: str) -> None:
         self._checkout, self.run = checkout, run
-        self.folder = f"{checkout.local}/recording/{run}"
+        self.folder = f"{checkout.sheltered}/recording/{run}"
         self.probe_trace, self.strace_log = f"{self.folder}/probe", f"{self.folder}/strace"
 
     def open(self, parent: str, named: Iterable[str]) -> int:
@@ -43,9 +43,9 @@ class Scratch:
         with suppress(OSError):
             write_atomically(f"{self.folder}/closed", b"", durable=False)
             everyone = [self, *self._others()]
-            horizon = min((run.started for run in everyone if run._is_in_progress()), default=None)
+            horizon = min((run.started for run in everyone if run.is_in_progress()), default=None)
             for run in everyone:
-                if not run._is_in_progress() and (horizon is None or (run.ended or 0) < horizon):
+                if not run.is_in_progress() and (horizon is None or (run.ended or 0) < horizon):
                     shutil.rmtree(run.folder, ignore_errors=True)
 
     def rivals(self) -> list["Scratch"]:
@@ -53,7 +53,7 @@ class Scratch:
         return [
             other
             for other in self._others()
-            if (other.ended > self.started if other.ended else other._is_in_progress())
+            if (other.ended > self.started if other.ended else other.is_in_progress())
             and other.started < (self.ended or other.started + 1)
             and self.run != other.about["parent"]
             and other.run != self.about["parent"]
@@ -90,7 +90,7 @@ class Scratch:
             sightings += StraceLog(self.strace_log, self.about["folder"], self.probe_trace).sightings()
         return gather_uses(sightings)
 
-    def _is_in_progress(self) -> bool:
+    def is_in_progress(self) -> bool:
         if os.path.exists(f"{self.folder}/closed") or not os.path.isdir(self.folder):
             return False
         return bool(
@@ -98,7 +98,23 @@ class Scratch:
         )
 
     def _others(self) -> Iterator["Scratch"]:
-        for name in os.listdir(os.path.dirname(self.folder)):
+        return (other for other in _all(self._checkout) if other.run != self.run)
+
+
+def _all(checkout: Checkout) -> Iterator[Scratch]:
+    with suppress(FileNotFoundError):
+        for name in os.listdir(f"{checkout.sheltered}/recording"):
             with suppress(OSError):
-                if name != self.run and (other := Scratch(self._checkout, name)).about and other.started:
-                    yield other
+                if (scratch := Scratch(checkout, name)).about and scratch.started:
+                    yield scratch
+
+
+def run_writing(checkout: Checkout, path: str) -> str | None:
+    """The run in progress that has written a file, or that names it and may have."""
+    for scratch in _all(checkout):
+        with suppress(OSError):
+            if scratch.is_in_progress() and os.stat(path).st_ctime_ns > scratch.started:
+                use = scratch.use_of(path)
+                if (use and use.written_at) or path in scratch.about["named"]:
+                    return scratch.run
+    return None

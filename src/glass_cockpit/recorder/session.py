@@ -3,8 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from glass_cockpit.base.actor import RUN_VARIABLE
 from glass_cockpit.base.checkout import Checkout
@@ -12,7 +13,6 @@ from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import MB
 from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import Naming
-from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import Places
 from glass_cockpit.recorder.probe_trace import ProbeTrace, with_probe
 from glass_cockpit.recorder.process import Ending, find_program, redirected_file, run_command
@@ -20,7 +20,10 @@ from glass_cockpit.recorder.programs import UNTRACEABLE
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.strace import Strace, StraceLog
 from glass_cockpit.recorder.uses import Sighting
-from glass_cockpit.source.library import Library
+
+if TYPE_CHECKING:
+    from glass_cockpit.recorder.observation import Observation
+    from glass_cockpit.source.library import Library
 
 _REMEMBERED_FILE_BYTES = 8 * MB
 
@@ -42,7 +45,7 @@ class Session:
         self._given: list[Sighting] = []
         self.our_streams = set(filter(None, map(redirected_file, (1, 2))))
 
-    def run(self, output_file: str, stdout: int) -> Ending:
+    def run(self, output_file: str, stdout: int, meanwhile: Callable[[], None]) -> Ending:
         prefix = self._strace.prefix(self.scratch.strace_log)
         setuid = os.stat(self._program).st_mode & (stat.S_ISUID | stat.S_ISGID)
         prefix = [] if setuid or self.named_before.programs & UNTRACEABLE else prefix
@@ -55,11 +58,13 @@ class Session:
         self.started = self.scratch.open(self.environment.get(RUN_VARIABLE, ""), self.named_before.spelled)
         environment = with_probe(self.environment, self.scratch.probe_trace) | {RUN_VARIABLE: self.scratch.run}
         try:
-            return run_command([*prefix, *self.command], environment, output_file, stdout)
+            return run_command([*prefix, *self.command], environment, output_file, stdout, meanwhile)
         finally:
             self.scratch.mark_ended()
 
-    def observe(self, library: Library) -> Observation:
+    def observe(self, library: "Library") -> "Observation":
+        from glass_cockpit.recorder.observation import Observation
+
         trace, log = self.scratch.probe_trace, self.scratch.strace_log
         strace = StraceLog(log, self.folder, trace) if self.is_traced else None
         probe = ProbeTrace(trace)

@@ -29,7 +29,11 @@ _MONITORING_TOOL = 4
 
 # These read source to show or measure it, and look through folders for their own ends.
 _TOOLS = {"_pytest", "pytest_cov", "xdist", "coverage", "hypothesis", "rich", "loguru", "stack_data", "executing"}
-_SHOWS_SOURCE = {"traceback", "warnings", "_py_warnings", "logging", "pdb", "bdb", "doctest", "inspect.getframeinfo"}
+# Experiment trackers go through the whole work tree with these. What they open counts no more than what git does.
+_VERSION_CONTROL = {"dulwich", "scmrepo", "git", "gitdb", "pygit2"}
+_TOOLS |= _VERSION_CONTROL
+_SHOWS_SOURCE = {"traceback", "warnings", "_py_warnings", "logging", "pdb", "bdb", "doctest"}
+_SHOWS_SOURCE |= {"inspect.getframeinfo", "threading.invoke_excepthook"}
 _PACKAGING = {"importlib.metadata", "importlib_metadata", "pkg_resources", "zipimport", "site", "sysconfig"}
 _IMPORTING = {"importlib._bootstrap", "importlib._bootstrap_external", "runpy"}
 _GLOBBING = {"glob", "pathlib.glob", "pathlib.rglob"}
@@ -175,7 +179,7 @@ def _on_read(path: str) -> None:
         _on_test(path, found=False)
         return
     through, package = _callers()
-    if is_folder or (through & _PACKAGING and not path.endswith(_ARCHIVES)):
+    if is_folder or package in _VERSION_CONTROL or (through & _PACKAGING and not path.endswith(_ARCHIVES)):
         kind = "noise"
     elif not through and package == "stdlib":
         kind = "source"  # No Python code asked: the interpreter is opening its script.
@@ -233,12 +237,16 @@ def _on_test(path: str, found: bool) -> None:
     kind = "found" if found else "absent"
     if (kind, path) not in _said and path not in _read:
         through, package = _callers()
+        if found and "inspect.findsource" in through:
+            # The text may come from linecache, which a warning has filled.
+            _on_read(path)
         idle = through & _PACKAGING or through & _IMPORTING or "linecache" in through or "inspect" in through
         # Resolving a path looks at every folder above it, and pytest at every file that it passes.
         idle = (
             idle
             or "posixpath.realpath" in through
             or "shutil.rmtree" in through
+            or package in _VERSION_CONTROL
             or (found and (package in _TOOLS or "unittest._find_tests" in through))
         )
         if not (idle or found) and through & _GLOBBING:
