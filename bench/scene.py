@@ -86,7 +86,7 @@ def dvc_study(scene: Scene, count: int) -> Scene:
         name: {
             "cmd": f"python use_{grader}.py {name}",
             "deps": [f"use_{grader}.py", f"{grader}.py", f"data/{name}.txt"],
-            "outs": [{f"out/{name}.json": {"cache": False}}],
+            "outs": [f"out/{name}.json"],
         }
         for name, grader in write_stages(scene, count)
     }

@@ -14,6 +14,13 @@ def chain(name, changes, first, value, edit, runs=("python prep.py",), files=RAT
 BOTH = ("python prep.py eu", "python prep.py us")
 RATE = "rate = open(f'rates/{sys.argv[1]}.txt').read()\n"
 EU_RATE = "rate = open('rates/eu.txt').read()\n"
+RUNNING_TOTAL = """
+    import json, os, sys
+
+    totals = json.load(open("out.json")) if os.path.exists("out.json") else {}
+    totals[sys.argv[1]] = totals.get(sys.argv[1], 0) + int(open(sys.argv[2]).read())
+    json.dump(totals, open("out.json", "w"))
+"""
 ATOMIC_TABLE = """
     import json, os, sys
     table = json.load(open('out.json')) if os.path.exists('out.json') else {}
@@ -117,6 +124,13 @@ CASES = [
         {"main.py": writes("open('cache').read()", CACHED), **RATES},
         EU,
         run=["python main.py"] * 2,
+    ),
+    Case(
+        "total-that-each-run-adds-to",
+        True,
+        {"main.py": RUNNING_TOTAL, **RATES},
+        EU,
+        run=["python main.py v rates/eu.txt", "python main.py v rates/us.txt"],
     ),
     Case("own-row-of-a-renamed-table", True, {"main.py": ATOMIC_TABLE, **RATES}, EU, run=ROWS),
     Case("earlier-row-of-a-renamed-table", False, {"main.py": ATOMIC_TABLE, **RATES}, US, run=ROWS),

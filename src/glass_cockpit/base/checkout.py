@@ -8,6 +8,7 @@ from glass_cockpit.base.files import ancestors, is_under, write_atomically
 from glass_cockpit.base.git import Git
 
 FOLDER = ".cockpit"
+EVENTS_FOLDER = f"{FOLDER}/events"
 STATE_FILES = ("cockpit/state.json", "casp/state.json")
 
 # File names need not be UTF-8, and JSON must be: stray bytes travel as private-use characters.

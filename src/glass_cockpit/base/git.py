@@ -10,6 +10,8 @@ from glass_cockpit.base.files import stat_or_none
 
 # A git hook exports these, and they would point our calls at the hook's repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+_TRACKED = ("ls-files", "-z", "--")
 
 
 class Head(NamedTuple):
@@ -31,6 +33,7 @@ class Git:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self._ahead: dict[tuple[str, ...], Callable[[bytes], bytes]] = {}
         self._tracked: dict[object, list[str]] = {}
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
@@ -55,7 +58,11 @@ class Git:
         return finish
 
     def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
-        return self.start(*arguments, allowed=allowed)(stdin)
+        return (self._ahead.pop(arguments, None) or self.start(*arguments, allowed=allowed))(stdin)
+
+    def ask_ahead(self, folder: str) -> None:
+        """Start the calls behind `head` and `tracked`, for a caller that is about to need both."""
+        self._ahead = {arguments: self.start(*arguments) for arguments in (_HEAD, (*_TRACKED, folder))}
 
     def lines(self, *arguments: str, allowed: tuple[int, ...] = ()) -> list[str]:
         return os.fsdecode(self.call(*arguments, allowed=allowed)).split("\n")[:-1]
@@ -65,8 +72,7 @@ class Git:
 
     @cached_property
     def head(self) -> Head:
-        asked = ("--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
-        git_dir, *revisions = self.lines("rev-parse", *asked)
+        git_dir, *revisions = self.lines(*_HEAD)
         # Before the first commit, HEAD is no revision.
         commit, ref = revisions or ["", "".join(self.lines("symbolic-ref", "HEAD"))]
         return Head(git_dir, commit, "" if ref == "HEAD" else ref.removeprefix("refs/heads/"))
@@ -81,7 +87,7 @@ class Git:
         index = stat_or_none(f"{self.head.git_dir}/index")
         key = (folder, index and (index.st_ino, index.st_size, index.st_mtime_ns))
         if key not in self._tracked:
-            self._tracked[key] = self.paths("ls-files", "-z", "--", folder) if index else []
+            self._tracked[key] = self.paths(*_TRACKED, folder)
         return self._tracked[key]
 
     def visible(self) -> list[str]:

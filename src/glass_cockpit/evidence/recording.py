@@ -17,6 +17,7 @@ from glass_cockpit.log.store import utc_now
 from glass_cockpit.recorder.liveness import process_birth
 from glass_cockpit.recorder.process import Ending, as_executed
 from glass_cockpit.recorder.session import Session
+from glass_cockpit.recorder.strace import Strace
 
 _TAIL_CHARACTERS = 400
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)"
@@ -24,7 +25,7 @@ _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)"
 
 class Recording:
     def __init__(
-        self, checkout: Checkout, command: Sequence[str], inputs: Sequence[str], ignore: Sequence[str]
+        self, checkout: Checkout, command: Sequence[str], inputs: Sequence[str], ignore: Sequence[str], strace: Strace
     ) -> None:
         self._checkout, self.command, self.run = checkout, command, new_id("R")
         require_text(" ".join(command), "The command")
@@ -33,7 +34,7 @@ class Recording:
             raise CockpitError(
                 "input-not-found", f"--input {absent[0]} does not exist. Nothing was run.", "Check the path."
             )
-        self.session = Session(checkout, self.run, as_executed(command), ignore)
+        self.session = Session(checkout, self.run, as_executed(command), ignore, strace)
         self._started, self._seconds = utc_now(), 0.0
         self.redactor = Redactor(self.session.environment, command, checkout.home)
         self._shared: dict[str, Any] = {

@@ -93,7 +93,7 @@ def used_fields(
     for keys in fields:
         foreign, fetched = not same_program.get(keys, True), any(key in code.fetched for key in keys)
         if keys in is_mine:
-            used += [(keys, False)] if foreign or fetched else []
+            used += [(keys, False)] if foreign or fetched or "+" in code.fetched else []
         else:
             named = _is_named(keys, code, own_words) or (keys not in same_program and _is_setting(keys, code))
             used += [(keys, True)] if named or (foreign and (fetched or "*" in code.fetched)) else []

@@ -5,11 +5,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from glass_cockpit.base.checkout import FOLDER, Checkout, as_name, as_path
+from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout, as_name, as_path
 from glass_cockpit.base.files import open_regular, write_atomically
 from glass_cockpit.base.hashing import signature
 
-EVENTS_FOLDER = f"{FOLDER}/events"
 _SMALL_BYTES = 256 * 1024
 
 

@@ -8,11 +8,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
 from glass_cockpit.base.database import Database
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.log.event import FORMAT, Codec, Event, Unreadable, type_name
-from glass_cockpit.log.files import EVENTS_FOLDER, EventFiles
+from glass_cockpit.log.files import EventFiles
 
 E = TypeVar("E", bound=Event)
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 import msgspec
 
-from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.limits import EVENT_BYTES
 from glass_cockpit.base.text import storable
 from glass_cockpit.log.event import FORMAT, Codec, Event
-from glass_cockpit.log.files import EVENTS_FOLDER, EventFiles
+from glass_cockpit.log.files import EventFiles
 from glass_cockpit.log.index import Index
 from glass_cockpit.log.journal import read_journal, write_journal
 

@@ -1,5 +1,6 @@
 """`cockpit run`. The command starts as early as it can, and the rest of our work is done while it runs."""
 
+import os
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,12 +10,19 @@ from typing import TYPE_CHECKING, Annotated
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
+from glass_cockpit.recorder.strace import Strace
 
 if TYPE_CHECKING:
     from glass_cockpit.evidence.accounting import Account
     from glass_cockpit.evidence.recording import Recording
 
-_NEEDED_AFTERWARDS = ("evidence.accounting", "evidence.judge", "source.outliner", "operations.run_summary")
+_NEEDED_AFTERWARDS = (
+    "evidence.accounting",
+    "evidence.judge",
+    
+    "source.outliner",
+    "operations.run_summary",
+)
 
 
 def run(
@@ -28,10 +36,13 @@ def run(
     The command behaves as it does without Cockpit, and its exit status is Cockpit's. A summary follows on stderr.
     With --json the command's own output goes to stderr too, so that stdout holds only the JSON.
     """
+    project.require_project()
+    # These start processes, which get on with it while we import.
+    strace = Strace(os.environ)
+    project.prepare_to_write()
     from glass_cockpit.evidence.recording import Recording
 
-    project.require_project()
-    recording = Recording(project.checkout, command, input, project.config.ignore)
+    recording = Recording(project.checkout, command, input, project.config.ignore, strace)
     project.log.append([recording.start_event()], project.actor.name)
     try:
         account = _execute(project, recording)

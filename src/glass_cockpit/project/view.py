@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glass_cockpit.base.actor import Actor
-from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
 from glass_cockpit.base.config import Config, read_config
 from glass_cockpit.base.errors import Refused
 
@@ -35,13 +35,17 @@ class Project:
             message = f"{self.checkout.root} is not in a git repository. Nothing was changed."
             raise Refused("no-project", message, "git init, or give --repo the project's folder")
 
+    def prepare_to_write(self) -> None:
+        if self.checkout.git:
+            self.checkout.git.ask_ahead(EVENTS_FOLDER)
+
     @cached_property
     def config(self) -> Config:
         return read_config(self.checkout.root)
 
     @property
     def has_log(self) -> bool:
-        return os.path.isdir(f"{self.checkout.folder}/events")
+        return os.path.isdir(f"{self.checkout.root}/{EVENTS_FOLDER}")
 
     @cached_property
     def log(self) -> "Log":

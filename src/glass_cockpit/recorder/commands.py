@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.recorder import programs
-from glass_cockpit.recorder.makefile import MAKEFILES, Makefile
 from glass_cockpit.recorder.named import Naming, PythonEntry, Reader, read_text, resolved
 from glass_cockpit.recorder.places import Places
 from glass_cockpit.recorder.probe_trace import PROBE_FOLDER, users_python_path, with_probe
@@ -146,6 +145,8 @@ class CommandReader:
                 self._command(words, at._replace(folder=folder))
 
     def _make(self, arguments: list[str], at: Setting) -> list[str]:
+        from glass_cockpit.recorder.makefile import MAKEFILES, Makefile
+
         options = {flag: value for flag, value in pairwise(arguments) if flag in ("-C", "-f", "-j")}
         at = at._replace(folder=os.path.normpath(os.path.join(at.folder, options.get("-C", "."))))
         settings = [word for word in arguments if "=" in word and not word.startswith("-")]

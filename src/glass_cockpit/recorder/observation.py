@@ -9,7 +9,7 @@ from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import SCRIPTS, Group, Naming, Reader, is_list, is_settings, split_pattern
 from glass_cockpit.recorder.places import Places, is_lock
 from glass_cockpit.recorder.probe_trace import ProbeTrace
-from glass_cockpit.recorder.strace import StraceLog
+from glass_cockpit.recorder.strace_log import StraceLog
 from glass_cockpit.recorder.uses import Sighting, Use, gather_uses
 from glass_cockpit.recorder.variables import named_variables
 from glass_cockpit.source.library import Library

@@ -7,14 +7,16 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.recorder.liveness import process_birth
 from glass_cockpit.recorder.probe_trace import ProbeTrace
-from glass_cockpit.recorder.strace import StraceLog
 from glass_cockpit.recorder.uses import Use, gather_uses
+
+if TYPE_CHECKING:
+    from glass_cockpit.recorder.strace_log import StraceLog
 
 
 class Scratch:
@@ -85,10 +87,13 @@ class Scratch:
 
     @cached_property
     def _uses(self) -> dict[str, Use]:
-        sightings = ProbeTrace(self.probe_trace).sightings
-        if os.path.exists(self.strace_log):
-            sightings += StraceLog(self.strace_log, self.about["folder"], self.probe_trace).sightings()
-        return gather_uses(sightings)
+        strace = self.read_strace_log() if os.path.exists(self.strace_log) else None
+        return gather_uses([*ProbeTrace(self.probe_trace).sightings, *(strace.sightings() if strace else ())])
+
+    def read_strace_log(self) -> "StraceLog":
+        from glass_cockpit.recorder.strace_log import StraceLog
+
+        return StraceLog(self.strace_log, self.about["folder"], self.probe_trace)
 
     def is_in_progress(self) -> bool:
         if os.path.exists(f"{self.folder}/closed") or not os.path.isdir(self.folder):

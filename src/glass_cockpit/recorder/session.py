@@ -18,7 +18,7 @@ from glass_cockpit.recorder.probe_trace import ProbeTrace, with_probe
 from glass_cockpit.recorder.process import Ending, find_program, redirected_file, run_command
 from glass_cockpit.recorder.programs import UNTRACEABLE
 from glass_cockpit.recorder.scratch import Scratch
-from glass_cockpit.recorder.strace import Strace, StraceLog
+from glass_cockpit.recorder.strace import Strace
 from glass_cockpit.recorder.uses import Sighting
 
 if TYPE_CHECKING:
@@ -29,11 +29,13 @@ _REMEMBERED_FILE_BYTES = 8 * MB
 
 
 class Session:
-    def __init__(self, checkout: Checkout, run: str, command: Sequence[str], ignore: Sequence[str]) -> None:
+    def __init__(
+        self, checkout: Checkout, run: str, command: Sequence[str], ignore: Sequence[str], strace: Strace
+    ) -> None:
         self.checkout, self.command, self.folder = checkout, list(command), os.getcwd()
         self.environment = dict(os.environ)
         self._program = find_program(command[0])
-        self._strace = Strace(self.environment)
+        self._strace = strace
         self.places = Places(checkout, self.environment, ignore)
         self.scratch = Scratch(checkout, run)
         self.named_before = Naming(self.places)
@@ -65,9 +67,8 @@ class Session:
     def observe(self, library: "Library") -> "Observation":
         from glass_cockpit.recorder.observation import Observation
 
-        trace, log = self.scratch.probe_trace, self.scratch.strace_log
-        strace = StraceLog(log, self.folder, trace) if self.is_traced else None
-        probe = ProbeTrace(trace)
+        strace = self.scratch.read_strace_log() if self.is_traced else None
+        probe = ProbeTrace(self.scratch.probe_trace)
         return Observation(
             self.command, self.folder, self.environment, probe, strace, self._given, self.places, library
         )

@@ -1,14 +1,9 @@
-"""Starting a command under strace, and reading what it logged."""
+"""Starting a command under strace."""
 
-import codecs
 import os
-import re
 import shutil
 import subprocess
-from collections.abc import Collection, Iterator, Mapping
-
-from glass_cockpit.recorder.programs import LAUNCHERS, MAKES, SHELLS, is_python, program_name
-from glass_cockpit.recorder.uses import Sighting
+from collections.abc import Mapping
 
 SWITCH = "COCKPIT_STRACE"
 
@@ -21,21 +16,6 @@ _CALLS = (
 )
 # -DD: without it a daemon hangs the run, and SIGTERM is swallowed.
 _OPTIONS = ("-DD", "-f", "--seccomp-bpf", "-qq", "-y", "-ttt", "-s", "0", "-e", "signal=none", "-e", f"trace={_CALLS}")
-
-_LINE = re.compile(r"(\d+) +([\d.]+) (?:<\.\.\. (\w+) resumed>|(\w+)\()(.*)")
-_PATH = re.compile(r'(?:(AT_FDCWD|\d+)<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"')
-_RESULT = re.compile(r"\) += (-?\d+)(?: (E\w+))?")
-_UNFINISHED = " <unfinished ...>"
-_FORKS = ("clone", "clone3", "fork", "vfork")
-_KINDS = {
-    **dict.fromkeys(("unlink", "unlinkat", "rmdir"), "remove"),
-    **dict.fromkeys(("access", "faccessat", "faccessat2"), "found"),
-    **dict.fromkeys(("mkdir", "mkdirat"), "mkdir"),
-    **dict.fromkeys(("creat", "link", "linkat"), "replace"),
-    **dict.fromkeys(("chmod", "fchmodat"), "restamp"),
-    **dict.fromkeys(("symlink", "symlinkat"), "symlink"),
-    "execve": "read",
-}
 
 
 class Strace:
@@ -55,152 +35,3 @@ class Strace:
             return []
         complaint = self._trial.communicate()[1]
         return [] if complaint or self._trial.returncode else [self._program, *_OPTIONS, "-o", log, "--"]
-
-
-class _Image:
-    """One program in one process. Threads and forks share it until they exec."""
-
-    def __init__(self, program: str, in_git: bool) -> None:
-        self.program, self.in_git = program, in_git or program == "git"
-        self.probed = False
-
-
-class _Process:
-    def __init__(self, image: _Image, folder: list[str]) -> None:
-        self.image, self.folder = image, folder
-
-
-class StraceLog:
-    def __init__(self, log: str, folder: str, probe_trace: str) -> None:
-        self._probe_trace = probe_trace
-        self._seen: list[tuple[_Image, Sighting]] = []
-        self._images: list[_Image] = []
-        calls = list(_calls(log))
-        # A child's calls can be logged before the fork that made it returns.
-        self._forks = {result: (pid, text) for pid, _, call, text, result, _ in calls if call in _FORKS}
-        self._processes: dict[int, _Process] = {}
-        self._first = _Process(_Image("", False), [folder])
-        for pid, time, call, text, result, error in calls:
-            if call in _FORKS:
-                self._process(result)
-            else:
-                self._take(self._process(pid), time, call, text, error)
-
-    @property
-    def programs(self) -> set[str]:
-        return {image.program for image in self._images if not image.in_git}
-
-    @property
-    def has_unprobed_python(self) -> bool:
-        return any(map(_is_unprobed_python, self._images))
-
-    def unprobed_packages(self) -> set[tuple[str, ...]]:
-        paths = (seen.path for image, seen in self._seen if seen.kind == "read" and _is_unprobed_python(image))
-        return {found.groups() for path in paths if (found := re.match(r"(.*/(?:site|dist)-packages)/(\w+)/", path))}
-
-    def sightings(self, opened: Collection[str] = (), tested: Collection[str] = ()) -> Iterator[Sighting]:
-        """The probe knows why its process opened or tested a path, so those that it reported are left to it."""
-        explained = {"read": opened, "listing": opened, "found": tested, "absent": tested}
-        for image, seen in self._seen:
-            if image.in_git or (image.probed and seen.path in explained.get(seen.kind, ())):
-                continue
-            if _is_unprobed_python(image):
-                yield _as_import(seen)
-            elif image.program == "touch" and seen.kind == "append":
-                yield seen._replace(kind="touch")
-            elif image.program in SHELLS and seen.kind == "listing":
-                yield seen._replace(kind="globbed")
-            elif not (seen.kind == "listing" and (image.program in MAKES or image.program in LAUNCHERS)):
-                yield seen
-
-    def _process(self, pid: int) -> _Process:
-        if pid not in self._processes:
-            parent_pid, flags = self._forks.pop(pid, (0, ""))
-            parent = self._process(parent_pid) if parent_pid else self._first
-            self._processes[pid] = _Process(parent.image, parent.folder if "CLONE_FS" in flags else [*parent.folder])
-        return self._processes[pid]
-
-    def _take(self, process: _Process, time: float, call: str, text: str, error: str) -> None:
-        if call == "fchdir" and not error:
-            process.folder[0] = _unescape(text.partition("<")[2].rpartition(">")[0])
-        if not (paths := _paths(text, process.folder)):
-            return
-        if call.startswith("symlink"):
-            # What a link points to is spelled from the link's own folder.
-            paths = [paths[-1], *_paths(text, [os.path.dirname(paths[-1])])[:1]]
-        path, kind = paths[-1] if call.startswith("link") else paths[0], _KINDS.get(call, "")
-        if error:
-            kind = _failure_kind(kind or ("" if "O_CREAT" in text or call.startswith("rename") else "read"), error)
-        elif call == "chdir":
-            process.folder[0] = os.path.realpath(path)
-        elif call == "execve":
-            process.image = _Image(program_name(path), process.image.in_git)
-            self._images.append(process.image)
-        elif path == self._probe_trace:
-            process.image.probed = True
-        elif not kind:
-            kind = "rename" if call.startswith("rename") else _open_kind(text.rpartition('"')[2])
-        if kind:
-            self._seen.append((process.image, Sighting(time, kind, path, tuple(paths[1:2]))))
-
-
-def _calls(log: str) -> Iterator[tuple[int, float, str, str, int, str]]:
-    """Each finished call: process, time, name, arguments, result and error."""
-    begun: dict[str, str] = {}
-    with open(log, encoding="latin-1") as lines:
-        for line in lines:
-            if not (found := _LINE.match(line)):
-                continue
-            pid, time, resumed, call, text = found.groups()
-            if text.endswith(_UNFINISHED):
-                begun[pid] = text.removesuffix(_UNFINISHED)
-                continue
-            if resumed:
-                call, text = resumed, begun.pop(pid, "") + text
-            if call != "set_robust_list" and (result := _RESULT.search(text, text.rfind('"') + 1)):
-                yield int(pid), float(time), call, text[: result.start()], int(result[1]), result[2] or ""
-
-
-def _paths(arguments: str, folder: list[str]) -> list[str]:
-    paths = []
-    for descriptor, base, name in _PATH.findall(arguments.partition(", [")[0] if '", [' in arguments else arguments):
-        if descriptor == "AT_FDCWD":
-            folder[0] = _unescape(base)
-        path = os.path.join(_unescape(base) or folder[0], _unescape(name))
-        head, up, tail = f"{path}/".rpartition("/../")
-        paths.append(os.path.normpath(f"{os.path.realpath(head + up)}/{tail}" if up else path))
-    return paths
-
-
-def _unescape(text: str) -> str:
-    return os.fsdecode(codecs.decode(text, "unicode_escape").encode("latin-1")) if "\\" in text else text
-
-
-def _open_kind(flags: str) -> str:
-    if "O_PATH" in flags or "O_TMPFILE" in flags:
-        return ""
-    if "O_RDONLY" in flags:
-        return "listing" if "O_DIRECTORY" in flags else "read"
-    if "O_TRUNC" in flags or "O_EXCL" in flags:
-        return "replace"
-    return "update" if "O_RDWR" in flags else "append"
-
-
-def _failure_kind(attempted: str, error: str) -> str:
-    if attempted == "mkdir":
-        return "ensure" if error == "EEXIST" else ""
-    return "absent" if error == "ENOENT" and attempted in ("read", "found") else ""
-
-
-def _is_unprobed_python(image: _Image) -> bool:
-    return is_python(image.program) and not image.probed and not image.in_git
-
-
-def _as_import(seen: Sighting) -> Sighting:
-    """With no probe to say why Python opened something, source and bytecode are taken as imports."""
-    folder, name = os.path.split(seen.path)
-    if seen.kind == "read" and folder.endswith("/__pycache__"):
-        return seen._replace(kind="source", path=f"{os.path.dirname(folder)}/{name.partition('.')[0]}.py")
-    if seen.kind == "read" and name.endswith(".py"):
-        return seen._replace(kind="source")
-    return seen._replace(kind="searched") if seen.kind == "listing" else seen

@@ -111,6 +111,8 @@ class Collector(ast.NodeVisitor):
         self.collect(node.values)
 
     def visit_Assign(self, node: ast.Assign) -> None:
+        if any(self._builds_on_itself(target, node.value) for target in node.targets):
+            self.mentions.fetched.add("+")
         names = [target.id for target in node.targets if isinstance(target, ast.Name)]
         if names == ["__all__"] and isinstance(node.value, ast.List | ast.Tuple):
             listed = [item for item in node.value.elts if isinstance(item, ast.Constant)]
@@ -126,6 +128,7 @@ class Collector(ast.NodeVisitor):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(target := node.target, ast.Subscript):
             self.visit(ast.Subscript(target.value, target.slice, ast.Load()))
+            self.mentions.fetched.update(["+"] if self._is_loaded(target.value) else [])
         self.generic_visit(node)
 
     def visit_Import(self, node: ast.Import) -> None:
@@ -189,6 +192,13 @@ class Collector(ast.NodeVisitor):
         match key:
             case ast.Constant(value=str(text)) if text not in self._stored and self._is_loaded(owner):
                 self.mentions.fetched.add(text if text.isprintable() else "*")
+
+    def _builds_on_itself(self, target: ast.expr, value: ast.expr) -> bool:
+        """As in `table[key] = table.get(key, 0) + 1`, with `table` just loaded."""
+        if not (isinstance(target, ast.Subscript) and self._is_loaded(target.value)):
+            return False
+        table, key = ast.unparse(target.value), ast.unparse(target.slice)
+        return any(f"{table}{taken}" in ast.unparse(value) for taken in (f"[{key}]", f".get({key}"))
 
     def _is_loaded(self, node: ast.expr) -> bool:
         while isinstance(node, ast.Subscript):

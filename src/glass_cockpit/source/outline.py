@@ -40,7 +40,8 @@ class Mentions(Struct, omit_defaults=True):
     keys: set[str] = set()
     """Strings that it could look up, as opposed to store under."""
     fetched: set[str] = set()
-    """Keys that it takes from data just loaded, before it stores to them; `*` if it goes through all."""
+    """Keys that it takes from data just loaded, before it stores to them.
+    `*` if it goes through all, and `+` if it adds to a value under a computed key."""
     held: dict[str, set[str]] = {}
     """For each variable that a module's or class's own code assigns, the names in its value."""
 
