@@ -52,11 +52,16 @@ def fifty_stages(new: NewScene, report: Report) -> None:
 
 def trivial_run(new: NewScene, report: Report) -> None:
     ours, theirs = cockpit_study(new(), 1), dvc_study(new(), 1)
-    run = after_an_edit(ours, "cockpit run -- python use_edited.py s0", ALL_OBSERVERS)
+    command = "cockpit run -- python use_edited.py s0"
+    run, repro = Timed(ours, command, ALL_OBSERVERS), Timed(theirs, "dvc repro --force", "Running stage")
+    race([run, repro], 21)
+    assert "1 valid" in ours.call("cockpit claims")
+    report.ratio("`run`, a trivial script", run, repro, "`dvc repro --force`", 0.2)
+    run = after_an_edit(ours, command, ALL_OBSERVERS)
     repro = after_an_edit(theirs, "dvc repro", "Running stage")
-    race([run, repro], 11)
+    race([run, repro], 21)
     assert "1 contradicted" in ours.call("cockpit claims")
-    report.ratio("`run`, a trivial script", run, repro, "`dvc repro`", 0.2)
+    report.ratio("`run`, the same after an edit that contradicts its claim", run, repro, "`dvc repro`", 0.2)
 
 
 def recorded_and_bare(scene: Scene, source: str, turns: int) -> tuple[Timed, Timed]:

@@ -1,1 +1,1 @@
-"""What every part stands on. Nothing here imports msgspec, so a project with no events starts fast."""
+"""What every part stands on. Nothing here loads msgspec by itself, so a project with no events starts fast."""

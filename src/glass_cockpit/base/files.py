@@ -88,6 +88,12 @@ def locked(path: str, wait_seconds: float) -> Iterator[None]:
         yield
 
 
+def which(program: str) -> str | None:
+    """As `shutil.which`, whose module loads three compression libraries before every run."""
+    paths = [program] if "/" in program else (os.path.join(folder, program) for folder in os.get_exec_path())
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
 def is_under(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies in it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -11,7 +11,7 @@ from glass_cockpit.base.files import stat_or_none
 # A git hook exports these, and they would point our calls at the hook's repository.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
-_TRACKED = ("ls-files", "-z", "--")
+_TRACKED = ("ls-files", "-z")
 
 
 class Head(NamedTuple):
@@ -34,7 +34,7 @@ class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._ahead: dict[tuple[str, ...], Callable[[bytes], bytes]] = {}
-        self._tracked: dict[object, list[str]] = {}
+        self._tracked: tuple[object, set[str]] | None = None
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
         """Starts git. What is returned gives it its input, and waits for its output."""
@@ -60,9 +60,9 @@ class Git:
     def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
         return (self._ahead.pop(arguments, None) or self.start(*arguments, allowed=allowed))(stdin)
 
-    def ask_ahead(self, folder: str) -> None:
+    def ask_ahead(self) -> None:
         """Start the calls behind `head` and `tracked`, for a caller that is about to need both."""
-        self._ahead = {arguments: self.start(*arguments) for arguments in (_HEAD, (*_TRACKED, folder))}
+        self._ahead = {arguments: self.start(*arguments) for arguments in (_HEAD, _TRACKED)}
 
     def lines(self, *arguments: str, allowed: tuple[int, ...] = ()) -> list[str]:
         return os.fsdecode(self.call(*arguments, allowed=allowed)).split("\n")[:-1]
@@ -82,13 +82,13 @@ class Git:
         finish = self.start("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
         return lambda: _work_tree(os.fsdecode(finish(b"")).split("\0")[:-1])
 
-    def tracked(self, folder: str = ".") -> list[str]:
+    def tracked(self) -> set[str]:
         """git is asked again only after its index has changed."""
-        index = stat_or_none(f"{self.head.git_dir}/index")
-        key = (folder, index and (index.st_ino, index.st_size, index.st_mtime_ns))
-        if key not in self._tracked:
-            self._tracked[key] = self.paths(*_TRACKED, folder)
-        return self._tracked[key]
+        found = stat_or_none(f"{self.head.git_dir}/index")
+        index = found and (found.st_ino, found.st_size, found.st_mtime_ns)
+        if not self._tracked or self._tracked[0] != index:
+            self._tracked = index, set(self.paths(*_TRACKED))
+        return self._tracked[1]
 
     def visible(self) -> list[str]:
         """Tracked files, and untracked ones that are not ignored."""
@@ -96,7 +96,7 @@ class Git:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Paths must not pass through a link. `./` keeps a leading colon from being read as magic."""
-        listed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        listed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in set(paths) - self.tracked())
         if not listed:
             return set()
         # 128: a path lies in a submodule. Those after it then count as visible, which errs toward stale.

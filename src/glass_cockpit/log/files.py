@@ -43,9 +43,9 @@ class EventFiles:
     def absorbable(self) -> list[str]:
         """The small files that git does not track yet. Each is looked at afresh, so that no damage is copied."""
         git = self._checkout.git
-        tracked = {path.rpartition("/")[2] for path in git.tracked(EVENTS_FOLDER)} if git else set()
+        tracked = git.tracked() if git else set()
         small = []
-        for name in self._signatures.keys() - tracked:
+        for name in [name for name in self._signatures if f"{EVENTS_FOLDER}/{as_path(name)}" not in tracked]:
             with suppress(FileNotFoundError):
                 found = os.stat(f"{self._folder}/{as_path(name)}")
                 small += [name] if found.st_size < _SMALL_BYTES and signature(found) == self._signatures[name] else []

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from glass_cockpit.evidence.recording import Recording
 
 _NEEDED_AFTERWARDS = (
-    "evidence.accounting",
-    "evidence.judge",
-    
-    "source.outliner",
-    "operations.run_summary",
+    ".evidence.accounting",
+    ".evidence.judge",
+    ".source.outliner",
+    ".operations.run_summary",
+    "shutil",
 )
 
 
@@ -77,7 +77,7 @@ def _execute(project: Project, recording: "Recording") -> "Account":
 def _prepare(project: Project) -> None:
     _log_verdicts(project)
     for module in _NEEDED_AFTERWARDS:
-        import_module(f"glass_cockpit.{module}")
+        import_module(module, "glass_cockpit")
 
 
 def _log_verdicts(project: Project) -> None:

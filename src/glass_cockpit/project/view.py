@@ -37,7 +37,7 @@ class Project:
 
     def prepare_to_write(self) -> None:
         if self.checkout.git:
-            self.checkout.git.ask_ahead(EVENTS_FOLDER)
+            self.checkout.git.ask_ahead()
 
     @cached_property
     def config(self) -> Config:

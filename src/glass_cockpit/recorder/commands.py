@@ -2,13 +2,12 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from glass_cockpit.base.files import read_bytes
+from glass_cockpit.base.files import read_bytes, which
 from glass_cockpit.recorder import programs
 from glass_cockpit.recorder.named import Naming, PythonEntry, Reader, read_text, resolved
 from glass_cockpit.recorder.places import Places
@@ -190,7 +189,7 @@ class CommandReader:
 
     def _other_program(self, word: str, arguments: list[str], at: Setting) -> list[str]:
         program = programs.program_name(word)
-        path = next(iter(resolved(word, [at.folder])), None) if "/" in word else shutil.which(word)
+        path = next(iter(resolved(word, [at.folder])), None) if "/" in word else which(word)
         interpreter = _interpreter(path) if path else ""
         if path and interpreter and self._places.matters(path):
             self._command([interpreter, path, *arguments], at)
@@ -216,7 +215,7 @@ def _launched(arguments: list[str], folder: str) -> int | None:
         name = programs.program_name(word)
         known = programs.is_python(name) or name in programs.PYTHON_TOOLS or word.endswith(".py")
         is_value = "=" in word or (place and arguments[place - 1] in _LAUNCHER_OPTIONS)
-        if not is_value and (known or shutil.which(os.path.join(folder, word) if "/" in word else word)):
+        if not is_value and (known or which(os.path.join(folder, word) if "/" in word else word)):
             return place
     return None
 

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import shutil
 import signal
 import stat
 import subprocess
@@ -12,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.files import read_bytes
+from glass_cockpit.base.files import read_bytes, which
 from glass_cockpit.recorder.signals import STOPPING, Forwarder
 from glass_cockpit.recorder.streams import Relay, StoredOutput
 
@@ -37,7 +36,7 @@ class CannotStart(CockpitError):
 
 
 def find_program(program: str) -> str:
-    if not (path := shutil.which(program)):
+    if not (path := which(program)):
         raise CannotStart(program, exists="/" in program and os.path.exists(program))
     return path
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -42,6 +41,8 @@ class Scratch:
 
     def close(self) -> None:
         """Removes each finished run's folder that no run in progress overlapped."""
+        import shutil
+
         with suppress(OSError):
             write_atomically(f"{self.folder}/closed", b"", durable=False)
             everyone = [self, *self._others()]

@@ -1,9 +1,10 @@
 """Starting a command under strace."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping
+
+from glass_cockpit.base.files import which
 
 SWITCH = "COCKPIT_STRACE"
 
@@ -22,7 +23,7 @@ class Strace:
     """Tries strace on a trivial command in the background, since a container or a debugger may forbid it."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
-        self._program = shutil.which("strace") if environment.get(SWITCH) != "0" else None
+        self._program = which("strace") if environment.get(SWITCH) != "0" else None
         self._trial = None
         if self._program:
             command = [self._program, *_OPTIONS[1:], "-o", os.devnull, self._program, "-V"]

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from glass_cockpit.source.outline import Function
 
@@ -11,8 +12,7 @@ from glass_cockpit.source.outline import Function
 _SEES_ALL = frozenset({"globals", "locals", "vars", "dir", "getmembers"})
 
 
-@dataclass
-class Scope:
+class Scope(Struct):
     """A module's or a class's own code, as far as it has been read."""
 
     owner: str
