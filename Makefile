@@ -32,7 +32,7 @@ lint: $(BIN)/pytest
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --strict --config-file= src/glass_cockpit/demo/study/*.py
+	$(BIN)/mypy --strict --config-file= --no-namespace-packages src/glass_cockpit/demo/study/*.py
 	$(BIN)/lint-imports
 
 docs: $(BIN)/cockpit

@@ -107,6 +107,10 @@ def test_a_clone_a_worktree_and_a_checkout_with_no_caches_give_the_same_verdicts
         assert checkout.git("status --porcelain") == ""
 
 
+def test_where_the_interpreter_lives_is_no_dependency(study):
+    assert str(study.bin) not in study.log_text()
+
+
 def test_a_corrupt_cache_is_built_again(study):
     for cache in (study.root / ".cockpit/local").glob("*.sqlite"):
         cache.write_bytes(cache.read_bytes()[:4096] + b"junk" * 5000)

@@ -103,6 +103,9 @@ class StraceLog:
         elif call == "execve":
             process.image = _Image(program_name(path), process.image.in_git)
             self._images.append(process.image)
+            # Wherever an interpreter or a launcher is installed, it is the machine's and not the run's.
+            program = process.image.program
+            kind = "" if is_python(program) or program in LAUNCHERS | SHELLS | MAKES else kind
         elif path == self._probe_trace:
             process.image.probed = True
         elif not kind:
