@@ -53,7 +53,7 @@ def test_cached_verdicts_equal_fresh_ones(repo, seed):
         # Answers about a file that changed this very moment are never cached.
         time.sleep(0.04)
         shutil.rmtree(repo.folder / "copy", ignore_errors=True)
-        shutil.copytree(repo.root, repo.folder / "copy", ignore=shutil.ignore_patterns("local", "objects"))
+        shutil.copytree(repo.root, repo.folder / "copy", ignore=shutil.ignore_patterns("local"))
         cached = repo.claims()
         assert cached == Repo(repo.folder, "copy", init=False).claims()
         seen.update(claim["status"] for claim in cached)

@@ -84,7 +84,7 @@ CASES = [
     make("make-wildcard", True, "ALL := $(wildcard rates/*.txt)\nall:\n\tpython main.py $(ALL)\n", NEW_RATE),
     child("bare-child-reads-prose", True, writes("open('prompts/ask.md').read()"), NEW_PROMPT, PROMPT),
     child("bare-child-lists-a-folder", True, writes("len(os.listdir('rates'))", "import os"), NEW_RATE),
-    child("bare-child-lists-its-own-folder", True, writes("len(os.listdir())", "import os"), [("z.txt", None, "")]),
+    child("bare-child-lists-its-own-folder", True, writes("max(os.listdir())", "import os"), [("z.txt", None, "")]),
     child("bare-child-and-a-new-readme", False, writes("open('rates/eu.txt').read()"), [*US, *README]),
     child(
         "bare-child-extends-its-path",

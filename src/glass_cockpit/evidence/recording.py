@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -35,7 +34,7 @@ class Recording:
                 "input-not-found", f"--input {absent[0]} does not exist. Nothing was run.", "Check the path."
             )
         self.session = Session(checkout, self.run, as_executed(command), ignore, strace)
-        self._started, self._seconds = utc_now(), 0.0
+        self._started = utc_now()
         self.redactor = Redactor(self.session.environment, command, checkout.home)
         self._shared: dict[str, Any] = {
             "run": self.run,
@@ -50,11 +49,7 @@ class Recording:
 
     def execute(self, stdout: int, meanwhile: Callable[[], None]) -> Ending:
         os.makedirs(folder := run_folder(self._checkout, self.run))
-        self._started, began = utc_now(), time.monotonic()
-        try:
-            return self.session.run(f"{folder}/output", stdout, meanwhile)
-        finally:
-            self._seconds = round(time.monotonic() - began, 3)
+        return self.session.run(f"{folder}/output", stdout, meanwhile)
 
     def bare_finish(self, ending: Ending) -> RunFinished:
         """The end of a run, with nothing of what it used. On its own it can back no claim."""
@@ -64,7 +59,7 @@ class Recording:
             status="interrupted" if ending.interrupted else "failed" if ending.exit_status else "succeeded",
             exit_status=ending.exit_status,
             started=self._started,
-            seconds=self._seconds,
+            seconds=ending.seconds,
             recipe="",
             manifest="",
             observers=[],

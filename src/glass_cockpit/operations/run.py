@@ -60,7 +60,7 @@ def _execute(project: Project, recording: "Recording") -> "Account":
     """Whatever goes wrong, the run is not left running."""
     from glass_cockpit.recorder.process import Ending
 
-    ending = Ending(126, False, b"")
+    ending = Ending(126, False)
     try:
         ending = recording.execute(project.stdout, meanwhile=lambda: _prepare(project))
         project.look_again()
@@ -70,7 +70,9 @@ def _execute(project: Project, recording: "Recording") -> "Account":
     except (Exception, KeyboardInterrupt) as error:
         stopped = isinstance(error, KeyboardInterrupt)
         status = -signal.SIGINT if stopped else ending.exit_status or 2
-        project.log.append([recording.bare_finish(Ending(status, stopped, ending.output_tail))], project.actor.name)
+        project.log.append(
+            [recording.bare_finish(ending._replace(exit_status=status, interrupted=stopped))], project.actor.name
+        )
         raise
 
 

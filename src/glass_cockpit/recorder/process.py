@@ -6,6 +6,8 @@ import signal
 import stat
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -20,7 +22,8 @@ class Ending(NamedTuple):
     exit_status: int
     """Negative for the signal that ended it."""
     interrupted: bool
-    output_tail: bytes
+    output_tail: bytes = b""
+    seconds: float = 0
 
 
 class CannotStart(CockpitError):
@@ -33,6 +36,19 @@ class CannotStart(CockpitError):
             fix = "Check the spelling and PATH. For a shell line: cockpit run -- bash -o pipefail -c 'LINE'"
             super().__init__("command-not-found", f"{program}: command not found.", fix)
         self.exit_status = 126 if exists else 127
+
+
+class _Stopwatch(threading.Thread):
+    """Waits in a thread of its own, since our other work may outlast a short command."""
+
+    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+        super().__init__(daemon=True)
+        self._child, self._began, self.seconds = child, time.monotonic(), 0.0
+        self.start()
+
+    def run(self) -> None:
+        self._child.wait()
+        self.seconds = round(time.monotonic() - self._began, 3)
 
 
 def find_program(program: str) -> str:
@@ -78,13 +94,15 @@ def run_command(
         forwarder.attach(child)
         for relay in relays:
             relay.start()
+        stopwatch = _Stopwatch(child)
         try:
             meanwhile()
         finally:
-            status = child.wait()
+            stopwatch.join()
             for relay in relays:
                 relay.finish()
-    return Ending(status, forwarder.was_asked_to_stop or -status in (*STOPPING, signal.SIGKILL), stored.close())
+    interrupted = forwarder.was_asked_to_stop or -child.returncode in (*STOPPING, signal.SIGKILL)
+    return Ending(child.returncode, interrupted, stored.close(), stopwatch.seconds)
 
 
 def redirected_file(descriptor: int) -> str | None:

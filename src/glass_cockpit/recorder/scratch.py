@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.recorder.liveness import process_birth
 from glass_cockpit.recorder.probe_trace import ProbeTrace
@@ -108,7 +109,7 @@ class Scratch:
 
 
 def _all(checkout: Checkout) -> Iterator[Scratch]:
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, CockpitError):
         for name in os.listdir(f"{checkout.sheltered}/recording"):
             with suppress(OSError):
                 if (scratch := Scratch(checkout, name)).about and scratch.started:
