@@ -28,6 +28,7 @@ def is_allowed(text, values, command="python eval.py"):
         ("The bias is \u22120.5", [-0.5]),
         ("Between 0.85-0.91", [0.9125, 0.85]),
         ("There are 1,234 rows", [1234]),
+        ("Errors are 0.5%, and B gains 0.3 points", [0.5, 91.3, 91.0]),
         ("The loss is 1.2e-4", [0.000123]),
         ("Over 3 seeds it is 0.91", [0.9125]),
         ("On `Python 3.11` and numpy 2.1.0, the F1 of GPT-4 on 2027-01-04 is 80", [80]),
@@ -46,6 +47,11 @@ def test_numbers_that_the_run_wrote(text, values):
         ("Accuracy is 91.25", [0.9125]),
         ("Accuracy is 91.25%, up from 85%", [0.9125]),
         ("acc=0.95", [0.9125]),
+        ("Errors are 1%", [0.9125]),
+        ("Up...99.5%", [0.9125]),
+        ("Faster by x3.5", [0.9125]),
+        ("It is 99 points", [0.9125]),
+        ("It is \u201391.25%", [0.9125]),
         ("acc_0.95 or acc@0.95", [0.9125]),
         ("The bias is -0.5", [0.5]),
         ("There are 81 rows", [80]),
@@ -62,3 +68,4 @@ def test_numbers_that_it_did_not(text, values):
 def test_a_number_in_the_command_may_be_repeated():
     assert is_allowed("With a rate of 0.001 and 5 folds, 80 pass", [80], "python eval.py --lr=1e-3 -k5")
     assert not is_allowed("With a rate of 0.002, 80 pass", [80], "python eval.py --lr=1e-3")
+    assert not is_allowed("Accuracy is 100%", [0.5], "python eval.py --seed 1")

@@ -89,6 +89,65 @@ def test_a_rerun_is_held_to_what_the_claim_says(repo, text, options, again, stat
     assert ("does not reproduce" in repo.reasons()) == (status == "contradicted")
 
 
+@pytest.mark.parametrize(
+    ("text", "first", "again", "said"),
+    [
+        ("A, at 90%, beats B", {"a": 0.9, "b": 0.8}, {"a": 0.9, "b": 0.99}, "b was 0.8 and is now 0.99"),
+        ("A gets 91% and B gets 91%", {"a": 0.91, "b": 0.91}, {"a": 0.91, "b": 0.1}, "is now 0.1"),
+        ("A gets 91%", {"a": 0.91, "b": 0.8}, {"error": "out of memory"}, "is now missing"),
+    ],
+)
+def test_no_cited_value_can_move_or_vanish_unnoticed(repo, text, first, again, said):
+    record(repo, first)
+    repo.claim("out.json#a", text, "--cite out.json#b")
+    record(repo, again)
+    assert repo.status() == "contradicted"
+    assert said in repo.reasons()
+
+
+def test_a_contradicted_claim_still_rests_on_the_cited_run(study):
+    study.edit("grade.py", "73", "60")
+    study.run("python eval.py")
+    assert "+    return 60 / 80" in study.cockpit(f"why {study.claim_id}").stdout
+    study.edit("grade.py", "60", "61")
+    (claim,) = study.claims()
+    assert study.run_id in claim["reasons"][0] and "wrote 0.75" in claim["warnings"][0]
+    study.run("python eval.py")
+    study.cockpit("restore grade.py")
+    assert study.status() == "valid"
+
+
+def test_a_shared_table_can_be_cited_whole_or_by_row(repo):
+    repo.write(
+        "main.py",
+        """
+        import json, os, sys
+        table = json.load(open("t.json")) if os.path.exists("t.json") else {}
+        table[sys.argv[1]] = {"acc": float(open(sys.argv[1]).read()), "n": 10}
+        json.dump(table, open("t.json", "w"))
+        """,
+    )
+    for arm in "ab":
+        repo.write(arm, "0.9")
+        repo.run(f"python main.py {arm}")
+    repo.claim("t.json")
+    repo.claim("t.json#a")
+    repo.write("a", "0.1")
+    assert repo.statuses() == ["recheck", "recheck"]
+    repo.run("python main.py a")
+    repo.claim("t.json#a")
+    assert repo.statuses() == ["recheck", "contradicted", "valid"]
+
+
+def test_a_claim_on_an_appended_row_follows_its_recipe(repo):
+    repo.write("main.py", "print(input(), file=open('t.jsonl', 'a'))")
+    for _ in range(2):
+        repo.run("python main.py", input='{"acc": 0.91}')
+    repo.claim("t.jsonl#1.acc")
+    repo.run("python main.py", input='{"acc": 0.2}')
+    assert repo.status() == "contradicted"
+
+
 def test_an_earlier_run_cannot_be_picked_once_a_later_one_disagrees(repo):
     lucky = noisy_run(repo, 0.99)
     noisy_run(repo, 0.5)

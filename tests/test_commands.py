@@ -130,9 +130,12 @@ def test_restore_brings_back_a_deleted_file_that_an_upstream_run_used(repo):
     repo.run("cp raw.json clean.json")
     repo.run("cp clean.json out.json")
     repo.claim()
+    (repo.root / "raw.json").chmod(0o755)
+    repo.commit()
     repo.write("raw.json", None)
     assert repo.status() == "recheck"
     repo.cockpit("restore raw.json")
+    assert repo.git("status --porcelain raw.json") == ""
     assert repo.status() == "valid"
 
 
@@ -168,6 +171,7 @@ def test_a_sub_project_of_a_monorepo_has_its_own_log(repo):
     clone = repo.clone()
     assert clone.claims() == []
     assert clone.json("claims --repo study")["claims"][0]["status"] == "valid"
+    assert clone.json("claims --repo study/deep") == clone.json("claims --repo study")
     clone.edit("common/data.json", "1", "2")
     assert clone.json("claims", cwd="study")["claims"][0]["status"] == "recheck"
 

@@ -118,6 +118,13 @@ def test_a_corrupt_cache_is_built_again(study):
     add_claim(study, "a")
 
 
+def test_damage_inside_a_cached_row_is_noticed(study):
+    study.claims()
+    for cache in (study.root / ".cockpit/local").glob("*.sqlite"):
+        cache.write_bytes(cache.read_bytes().replace(b"Accuracy is", b'\xc1"uracy is\xff\xff'))
+    assert [(claim["text"], claim["status"]) for claim in study.claims()] == [("Accuracy is 91.25%", "valid")]
+
+
 @pytest.mark.parametrize("loss", ["clean -qfdx", "reset -q --hard HEAD~"])
 def test_recover_brings_back_what_git_removed(study, loss):
     add_claim(study, "a")

@@ -27,6 +27,10 @@ json.dump({"v": 1, "arguments": " ".join(sys.argv[1:]), "key": os.environ.get("M
     [
         (f"--password {SECRET}", {}),
         (f"--api-key={SECRET}", {}),
+        (f"'db.password=a; {SECRET}'", {}),
+        (f"postgres://me:a/{SECRET}@db/x", {}),
+        (f"--api-keys {SECRET} --pw {SECRET}", {}),
+        (f"--wandb-key {SECRET} --vendor-key={SECRET}", {}),
         (f"model.auth_token={SECRET}", {}),
         (f"--url https://me:{SECRET}@example.invalid/x", {}),
         (f"--url 'https://example.invalid/?a=1&access_token={SECRET}'", {}),
@@ -62,6 +66,17 @@ def test_a_secret_is_no_part_of_the_recipe(repo):
     repo.write("main.py", ECHO)
     runs = [repo.run(f"python main.py --token {key}", env={"MY_API_KEY": key}) for key in ("first-one", "second-one")]
     assert runs[0]["recipe"] == runs[1]["recipe"]
+
+
+def test_a_key_that_picks_a_task_is_part_of_the_recipe(repo):
+    runs = [repo.run(f"true --task-key {task}") for task in ("math", "code")]
+    assert runs[0]["command"] == "true --task-key math"
+    assert runs[0]["recipe"] != runs[1]["recipe"]
+
+
+@pytest.mark.parametrize("text", ['{\\"token\\": \\"%s\\"}', 'key=b"%s"', "password: '%s x'"])
+def test_quoted_secrets_in_output(text):
+    assert SECRET not in Redactor({}).text(text % SECRET)
 
 
 @pytest.mark.parametrize("name", ["HF_TOKEN", "--apiKey", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "--key", "db.pwd"])

@@ -1,6 +1,7 @@
 """Remembered results of slow work, by key."""
 
 import os
+from binascii import crc32
 from functools import cache
 
 from glass_cockpit.base.checkout import Checkout
@@ -20,10 +21,10 @@ class Cache:
         raw = os.fsencode(key)
         query = "SELECT stamp, value FROM memo WHERE key = ?"
         row = self._unsaved.get(raw) or next(iter(self._database.rows(query, raw)), None)
-        return row[1] if row and row[0] == stamp else None
+        return row[1] if row and row[0] == _sealed(stamp, row[1]) else None
 
     def put(self, key: str, stamp: str, value: bytes) -> None:
-        self._unsaved[os.fsencode(key)] = (stamp, value)
+        self._unsaved[os.fsencode(key)] = (_sealed(stamp, value), value)
 
     def save(self) -> None:
         if self._unsaved:
@@ -35,6 +36,11 @@ class Cache:
             db.executemany(
                 "REPLACE INTO memo VALUES (?, ?, ?)", ((key, *entry) for key, entry in self._unsaved.items())
             )
+
+
+def _sealed(stamp: str, value: bytes) -> str:
+    """SQLite does not notice damage inside a value."""
+    return f"{stamp} {crc32(value)}"
 
 
 @cache

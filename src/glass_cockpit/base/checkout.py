@@ -83,15 +83,22 @@ class Checkout:
         return list(dict.fromkeys(self.name(path) for path in [*paths, *map(os.path.realpath, paths)]))
 
 
-def find_checkout(repo: str | None = None) -> Checkout:
-    """`repo` or COCKPIT_REPO; else the nearest marked folder in this work tree; else its top; else here."""
+def find_checkout(repo: str | None = None, starting: bool = False) -> Checkout:
+    """The nearest marked folder in this work tree, else its top, else here.
+
+    `repo` or COCKPIT_REPO chooses a folder. One inside a project means that project, unless a new one is `starting`.
+    """
     if chosen := repo or os.environ.get("COCKPIT_REPO"):
         if not os.path.isdir(chosen):
             fix = "Give --repo, or COCKPIT_REPO, the project's folder."
             raise CockpitError("repo-not-found", f"{chosen} is not a folder.", fix)
-        return Checkout(os.path.realpath(chosen))
-    here = os.getcwd()
-    return Checkout(next((up for up in [here, *ancestors(here)] if _is_marked(up) or _is_git_top(up)), here))
+        nearest = _nearest_root(chosen := os.path.realpath(chosen))
+        return Checkout(nearest if _is_marked(nearest) and not starting else chosen)
+    return Checkout(_nearest_root(os.getcwd()))
+
+
+def _nearest_root(folder: str) -> str:
+    return next((up for up in [folder, *ancestors(folder)] if _is_marked(up) or _is_git_top(up)), folder)
 
 
 def _is_git_top(folder: str) -> bool:

@@ -102,6 +102,9 @@ class Git:
         # 128: a path lies in a submodule. Those after it then count as visible, which errs toward stale.
         return {path[2:] for path in self.paths("check-ignore", "-z", "--stdin", stdin=listed, allowed=(1, 128))}
 
+    def is_executable(self, path: str) -> bool:
+        return self.call("ls-tree", "HEAD", "--", path, allowed=(128,)).startswith(b"100755")
+
     def committed(self, path: str, revision: str = "HEAD") -> bytes:
         """A file as a checkout would write it. Empty if the commit does not have it."""
         return self.call("cat-file", "--filters", f"{revision}:./{path}", allowed=(128,))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.text import storable
 
 # No i, l, o or u: people read these aloud and retype them.
 ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -19,7 +20,7 @@ def id_pattern(letter: str) -> str:
 
 def id_prefix(typed: str, letter: str) -> str:
     """What was typed, spelled as ids are. The letter may be left out."""
-    return f"{letter}-" + typed.strip().lower().removeprefix(f"{letter.lower()}-")
+    return f"{letter}-" + storable(typed).strip().lower().removeprefix(f"{letter.lower()}-")
 
 
 def only_match(typed: str, matches: Iterable[str], noun: str) -> str:

@@ -30,7 +30,8 @@ def run_cli(words: Sequence[str]) -> int:
         call = parse_arguments(words)
         with HashingProgress() as progress:
             actor = find_actor(call.agent, os.environ)
-            project = Project(find_checkout(call.repo), actor, progress.show, stdout=2 if as_json else 1)
+            checkout = find_checkout(call.repo, starting=call.operation.name == "init")
+            project = Project(checkout, actor, progress.show, stdout=2 if as_json else 1)
             reply = call.operation.call(project, call.arguments)
         print_reply(reply, as_json)
         return reply.exit_status

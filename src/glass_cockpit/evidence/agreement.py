@@ -13,9 +13,9 @@ from glass_cockpit.evidence.values import is_number, same, shown
 
 _NUMBER = re.compile(
     r"""(?x)
-    (?<![A-Za-z\d.])
-    (?P<sign>(?<![\w%)])[-\u2212])?
-    (?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:[eE](?P<exponent>[-+]?\d{1,3}))?
+    (?:(?<![A-Za-z\d])|(?<=\bx))(?<!\d\.)
+    (?P<sign>(?<![\w%)])[-\u2212\u2013])?
+    (?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<!\.)\.\d+)(?:[eE](?P<exponent>[-+]?\d{1,3}))?
     (?!\d|\.\d)
     (?P<percent>\s*(?:\\?[%\uff05]|per\s?cent\b))?(?P<points>[\s-]*(?:pp|pts?|(?:percentage[\s-])?points?)\b)?
     """
@@ -42,9 +42,9 @@ class Written(NamedTuple):
     is_whole: bool
     in_hundredths: bool
 
-    def equals(self, exact: Fraction) -> bool:
+    def equals(self, exact: Fraction, scales: Sequence[int] = (1, 100)) -> bool:
         """At the precision written. The slack covers a float's error at a rounding boundary."""
-        scales = (1, 100) if self.in_hundredths else (1,)
+        scales = scales if self.in_hundredths else (1,)
         return any(abs(exact * scale - self.value) <= self.half_step * Fraction("1.000001") for scale in scales)
 
 
@@ -55,7 +55,7 @@ def numbers_in(text: str) -> Iterator[Written]:
             text=found[0].strip(),
             value=Fraction(digits) * scale * (-1 if found["sign"] else 1),
             half_step=Fraction(1, 2 * 10 ** len(digits.partition(".")[2])) * scale,
-            is_whole="." not in digits and not (found["exponent"] or found["percent"]),
+            is_whole="." not in digits and not (found["exponent"] or found["percent"] or found["points"]),
             in_hundredths=bool(found["percent"] or found["points"]),
         )
 
@@ -77,7 +77,12 @@ class Reading(NamedTuple):
         return [first - last if self.operation == "-" else first / last if self.operation == "/" else first]
 
     def gives(self, number: Written, values: Sequence[Value]) -> bool:
-        return any(map(number.equals, self.results(values)))
+        # 0.9125 is 91%, or at a pinch 0.91%. It is not "1%".
+        coarse = not self.operation and number.half_step > Fraction(1, 200)
+        return any(
+            number.equals(result, (100,) if coarse and abs(result) < 1 and result != number.value else (1, 100))
+            for result in self.results(values)
+        )
 
 
 class Expectation(NamedTuple):
@@ -117,10 +122,10 @@ class Agreement:
     def require_true(self, commands: Sequence[str]) -> None:
         """The gate's check of a new claim."""
         words = (re.sub(_LETTERS_BEFORE_A_NUMBER, " ", word) for word in commands)
-        given = [number.value for word in words for number in numbers_in(word)]
+        given = [number for word in [*words, self._claim.expect] for number in numbers_in(word)]
         values = ", ".join(f"{citation.label} = {shown(citation.value)}" for citation in self._claim.citations)
         for number, readings in self._readings:
-            if not readings and not any(map(number.equals, given)):
+            if not readings and not any(number.equals(g.value, (1,) if g.is_whole else (1, 100)) for g in given):
                 message = (
                     f"The text says {number.text}, which the run did not write: {values}. The claim was not saved."
                 )
@@ -138,23 +143,23 @@ class Agreement:
         expectation = self._expectation
         if expectation and expectation.places <= {*fresh} and not expectation.holds(values):
             return f"{claim.expect} no longer holds"
+        stands = [
+            (n, [r for r in readings if not {*r.places} <= {*fresh} or r.gives(n, values)])
+            for n, readings in self._readings
+            if readings
+        ]
+        if claim.tolerance is None and (fallen := [number for number, left in stands if not left]):
+            return f"the text says {fallen[0].text}"
+        # A value that the claim says nothing of has to stay as it was.
+        allowed = {place for _, left in stands for reading in left for place in reading.places}
+        allowed |= expectation.places if expectation else set()
         for place in moved:
             old, new = self._cited[place], values[place]
-            if not (is_number(old) and is_number(new)):
-                if claim.citations[place].field or not self._says_anything:
-                    return "it differs"
-            elif claim.tolerance is not None and abs(_exact(new) - _exact(old)) > _exact(claim.tolerance):
+            if not (is_number(old) and is_number(new)) or (claim.tolerance is None and place not in allowed):
+                return "it differs"
+            if claim.tolerance is not None and abs(_exact(new) - _exact(old)) > _exact(claim.tolerance):
                 return f"that is beyond the tolerance of {claim.tolerance:g}"
-        if claim.tolerance is None:
-            for number, readings in self._readings:
-                if readings and all({*r.places} <= {*fresh} and not r.gives(number, values) for r in readings):
-                    return f"the text says {number.text}"
-        return None if self._says_anything else "it differs"
-
-    @property
-    def _says_anything(self) -> bool:
-        tolerates = self._claim.tolerance is not None and any(map(is_number, self._cited))
-        return bool(self._expectation or tolerates or any(readings for _, readings in self._readings))
+        return None
 
 
 def parse_expectation(text: str, citations: Sequence[Citation]) -> Expectation:

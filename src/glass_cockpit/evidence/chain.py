@@ -24,9 +24,10 @@ class Version(NamedTuple):
 
 def claim_runs(ledger: Ledger, verdict: Verdict) -> list[RunFinished]:
     """The runs behind a claim, then those upstream of them."""
-    return with_upstream(
-        ledger, filter(None, (ledger.history.finished(cited.latest_run) for cited in verdict.citations))
-    )
+    # A run that contradicts the claim is not what the claim rests on, so the cited one comes first.
+    cited = [citation.run for citation in verdict.citations if verdict.status == "contradicted"]
+    latest = [citation.latest_run for citation in verdict.citations]
+    return with_upstream(ledger, filter(None, map(ledger.history.finished, [*cited, *latest])))
 
 
 def with_upstream(ledger: Ledger, runs: Iterable[RunFinished]) -> list[RunFinished]:

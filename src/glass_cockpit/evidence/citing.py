@@ -47,6 +47,8 @@ def make_claim(
         message = f"A claim must cite a value that a recorded run wrote. {_NOT_SAVED}"
         raise Refused("citation-missing", message, "Add --cite 'FILE#FIELD'; `cockpit runs` shows what runs wrote.")
     expect = ledger.redact(require_text(expect, "--expect")) if expect else ""
+    for run_id in {citation.run for citation in citations}:
+        text = run_redactor(ledger.checkout, run_id).text(text)
     made = ClaimMade(amended.made.claim if amended else new_id("C"), text, citations, expect, tolerance)
     runs = [run for citation in citations if (run := ledger.history.finished(citation.run))]
     Agreement(made).require_true([word for run in runs for word in run.command[1:]])
@@ -115,9 +117,18 @@ class _Citer:
                 refusal = refusal or error
                 continue
             self._require_success(run)
+            field = self._from_the_end(run, output, field)
             return Citation(run.run, name, field, value, self._later_values(run, output, field))
         assert refusal
         raise refusal
+
+    def _from_the_end(self, run: RunFinished, output: Output, field: str) -> str:
+        """A row that the run appended is counted from the end, where a rerun will put its own."""
+        row, dot, rest = field.partition(".")
+        if not (row.isascii() and row.isdigit() and [row] in (output.credited or ())):
+            return field
+        rows = documents.readable_document(output.path, self._snapshots.version(output.path, output.digest, run.commit))
+        return f"{int(row) - len(rows)}{dot}{rest}" if isinstance(rows, list) else field
 
     def _own_record(self, run: RunFinished, name: str) -> Output | None:
         output = run.output(name)
@@ -150,7 +161,7 @@ class _Citer:
                 f"Cite a field that it did write: {', '.join(near)}" if near else "Cite the whole file, with no #FIELD."
             )
             raise Refused("field-not-in-run", f"{run.run} wrote no {label}. {_NOT_SAVED}", fix) from None
-        if not documents.covers(output.credited, keys):
+        if not documents.covers_value(output.credited, keys, raw):
             message = f"{label} was in the file before {run.run}, and no recorded run wrote it. {_NOT_SAVED}"
             raise Refused(
                 "field-not-in-run", message, "Remove it from the file, and record the command that writes it."

@@ -153,3 +153,12 @@ def changed_keys(old: object, new: object, above: Keys = ()) -> Iterator[Keys]:
 
 def covers(credited: Sequence[Sequence[str]] | None, keys: Sequence[str]) -> bool:
     return credited is None or any(tuple(keys[: len(prefix)]) == tuple(prefix) for prefix in credited)
+
+
+def covers_value(credited: Sequence[Sequence[str]] | None, keys: Keys, value: object) -> bool:
+    """An object may be credited as a whole, or field by field."""
+    return covers(credited, keys) or all(covers(credited, leaf) for leaf, _ in leaves(value, keys))
+
+
+def overlaps(credited: Sequence[Sequence[str]] | None, keys: Keys) -> bool:
+    return covers(credited, keys) or (bool(keys) and any(covers([keys], prefix) for prefix in credited or ()))

@@ -1,6 +1,7 @@
 """Deriving a claim's status from its runs and the disk."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from glass_cockpit.base.hashing import NotHashedYet, short_digest
 from glass_cockpit.evidence.change import Change, is_stale, said
 from glass_cockpit.evidence.checks import unhashed
 from glass_cockpit.evidence.disk import Disk
-from glass_cockpit.evidence.documents import NoSuchField, covers, find_field
+from glass_cockpit.evidence.documents import NoSuchField, find_field, overlaps
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
 from glass_cockpit.evidence.history import Claim, History
 from glass_cockpit.evidence.invocation import rerun_line
@@ -17,6 +18,8 @@ from glass_cockpit.evidence.needs import Code, File
 from glass_cockpit.evidence.staleness import Staleness
 from glass_cockpit.evidence.values import Redact, as_value, plain, same, shown, whole_file, written_value
 from glass_cockpit.evidence.verdict import Cited, Verdict
+
+_MISSING = Text("missing", "missing")
 
 
 class Witness(NamedTuple):
@@ -34,7 +37,7 @@ class Judge:
     def verdict(self, claim: Claim) -> Verdict:
         made = claim.made
         witnesses = [[] if claim.retired else self._witnesses(citation) for citation in made.citations]
-        best = [min(found, key=_rank, default=None) for found in witnesses]
+        best = [min(found, key=partial(_rank, made, place), default=None) for place, found in enumerate(witnesses)]
         changes = [] if claim.retired else self._doubts(made, witnesses, best)
         state = short_digest(str(sorted({(c.path, c.now or c.what) for c in changes if c.kind != "unknown"})))
         status, note = _status(claim, changes, state)
@@ -49,7 +52,10 @@ class Judge:
                 for cited, witness in zip(made.citations, best, strict=True)
             ],
             changes=said(changes),
-            warnings=list(self._version_warnings([witness.run for witness in best if witness])),
+            warnings=[
+                *self._version_warnings([witness.run for witness in best if witness]),
+                *(_dissent(made, witnesses) if status in ("recheck", "accepted") else ()),
+            ],
             note=note,
             rerun=self._rerun(changes, [witness.run for witness in best if witness]),
             state=state,
@@ -72,11 +78,18 @@ class Judge:
                 continue
             known = [witness for witness in found.values() if witness.value != NOT_WRITTEN]
             repeated = any(not witness.changes and same(witness.value, value) for witness in known)
-            if not (known and (repeated or self._staleness.read_other_data(run))):
-                found[alike] = Witness(run, value, self._staleness.changes(run) + doubts)
+            needed = not known or (same(value, citation.value) and not any(same(w.value, value) for w in known))
+            if needed or not (repeated or self._staleness.read_other_data(run)):
+                shared = [] if citation.field else self._staleness.carried_changes(run, citation.path)
+                found[alike] = Witness(run, value, self._staleness.changes(run) + shared + doubts)
         return list(found.values())
 
     def _value(self, citation: Citation, cited: RunFinished, run: RunFinished) -> tuple[Value, list[Change]]:
+        value, doubts = self._written(citation, cited, run)
+        wrote_all_of_it = getattr(run.output(citation.path), "credited", ()) is None
+        return _MISSING if value == NOT_WRITTEN and wrote_all_of_it and not doubts else value, doubts
+
+    def _written(self, citation: Citation, cited: RunFinished, run: RunFinished) -> tuple[Value, list[Change]]:
         output, original = run.output(citation.path), cited.output(citation.path)
         assert output
         if run.run == cited.run or (original and output.digest == original.digest and output.credited is None):
@@ -126,7 +139,7 @@ class Judge:
         for writer in self._history.writers(path):
             if writer.order <= newest.order:
                 break
-            if (output := writer.output(path)) and (covers(output.credited, keys) or not citation.field):
+            if (output := writer.output(path)) and (overlaps(output.credited, keys) or not citation.field):
                 return []
         if self._disk.run_writing(path):
             return []
@@ -197,9 +210,23 @@ class Judge:
         )
 
 
-def _rank(witness: Witness) -> tuple[bool, bool, bool]:
-    """Fresh runs first, then those in doubt, then stale ones."""
-    return witness.value == NOT_WRITTEN, is_stale(witness.changes), bool(witness.changes)
+def _rank(made: ClaimMade, place: int, witness: Witness) -> tuple[bool, ...]:
+    """Fresh runs first, then those in doubt, then stale ones; of those, one that agreed with the claim."""
+    stale = is_stale(witness.changes)
+    return witness.value == NOT_WRITTEN, stale, bool(witness.changes), stale and _disagrees(made, place, witness)
+
+
+def _disagrees(made: ClaimMade, place: int, witness: Witness) -> bool:
+    values = [witness.value if other == place else cited.value for other, cited in enumerate(made.citations)]
+    return not same(witness.value, made.citations[place].value) and bool(_objection(made, values, [place]))
+
+
+def _dissent(made: ClaimMade, witnesses: list[list[Witness]]) -> Iterator[str]:
+    """Whoever vouches for a claim should know that the last run did not bear it out."""
+    for place, found in enumerate(witnesses):
+        if found and found[0].value != NOT_WRITTEN and _disagrees(made, place, found[0]):
+            label = made.citations[place].label
+            yield f"{found[0].run.run}, which is stale too, wrote {shown(found[0].value)} at {label}"
 
 
 def _status(claim: Claim, changes: list[Change], state: str) -> tuple[ClaimStatus, str]:

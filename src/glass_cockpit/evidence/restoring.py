@@ -67,10 +67,12 @@ def carry_out(ledger: Ledger, name: str, content: bytes) -> str | None:
     checkout, saved = ledger.checkout, None
     path = os.path.realpath(checkout.path(name))
     if before := stat_or_none(path):
-        folder = f"{checkout.local}/replaced/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        folder = f"{checkout.sheltered}/replaced/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         with open(path, "rb") as file:
             write_atomically(saved := f"{folder}/{os.path.basename(path)}", file.read(), mode=0o600)
     write_atomically(path, content)
     if before:
         os.chmod(path, modes.S_IMODE(before.st_mode))
+    elif checkout.git and checkout.git.is_executable(os.path.relpath(path, checkout.root)):
+        os.chmod(path, 0o755)
     return saved

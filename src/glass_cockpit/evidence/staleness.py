@@ -30,6 +30,11 @@ class Staleness:
             self._changes(earlier)
         return self._changes(run)
 
+    def carried_changes(self, run: RunFinished, path: str) -> list[Change]:
+        """Those of the other runs whose fields are in a shared file as this run left it."""
+        others = getattr(run.output(path), "carried", ())
+        return [msgspec.structs.replace(c, via=c.via or path) for other in others for c in self._changes_by_id(other)]
+
     def read_other_data(self, run: RunFinished) -> bool:
         """A quick way to tell that a run is stale, for when the reasons are not wanted. False proves nothing."""
         manifest = self.manifest(run)

@@ -6,9 +6,9 @@ from typing import TypeGuard
 
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.text import shorten
-from glass_cockpit.evidence.documents import NoSuchField, as_text, covers, find_field
+from glass_cockpit.evidence.documents import NoSuchField, as_text, covers_value, find_field
 from glass_cockpit.evidence.events import NOT_WRITTEN, Output, Text, Value
-from glass_cockpit.log.redaction import MASK, is_secret_name
+from glass_cockpit.log.redaction import MASK, is_secret
 
 Redact = Callable[[str], str]
 
@@ -18,7 +18,7 @@ def is_number(value: object) -> TypeGuard[int | float]:
 
 
 def as_value(raw: object, field: str, redact: Redact) -> Value:
-    if is_secret_name(field.rpartition(".")[2]) and isinstance(raw, str):
+    if isinstance(raw, str) and is_secret(field.rpartition(".")[2], raw):
         return Text(MASK, short_digest(as_text(raw)))
     if raw is None or isinstance(raw, bool) or is_number(raw):
         return raw
@@ -32,7 +32,7 @@ def written_value(document: object, output: Output, field: str, redact: Redact) 
         keys, raw = find_field(document, field)
     except NoSuchField:
         return NOT_WRITTEN
-    return as_value(raw, field, redact) if covers(output.credited, keys) else NOT_WRITTEN
+    return as_value(raw, field, redact) if covers_value(output.credited, keys, raw) else NOT_WRITTEN
 
 
 def whole_file(digest: str) -> Text:

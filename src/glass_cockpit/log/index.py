@@ -123,8 +123,14 @@ class Index:
         return self._database.rows(query, *values)[0][0]
 
     def _events(self, query: str, *values: object) -> list[Any]:
-        decode = self._codec.decoder.decode
-        return [decode(line) for (line,) in self._database.rows(query, *values)]
+        def decoded() -> list[Any]:
+            try:
+                return [self._codec.decoder.decode(line) for (line,) in self._db.execute(query, values).fetchall()]
+            except ValueError as error:
+                # Only lines that could be read were stored.
+                raise sqlite3.DatabaseError(str(error)) from None
+
+        return self._database.guarded(decoded)
 
     def keyed(self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
         """The events that carry a key, oldest first."""
@@ -163,7 +169,8 @@ class Index:
         return bool(self._value("SELECT count(*) FROM events WHERE clock = ? AND id = ?", *event.order))
 
     def clock(self) -> int:
-        return int(self._value("SELECT max(clock) FROM events") or 0)
+        """A clock that no history could reach is not followed, or ours would pass what a reader accepts."""
+        return int(self._value("SELECT max(clock) FROM events WHERE clock < ?", 2**48) or 0)
 
     def position(self) -> Position:
         return Position(*self._database.rows("SELECT epoch, (SELECT ifnull(max(event), 0) FROM events) FROM state")[0])

@@ -1,7 +1,7 @@
 """Keeping secrets and home folders out of text that will be committed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from glass_cockpit.base.text import storable
@@ -9,7 +9,8 @@ from glass_cockpit.base.text import storable
 MASK = "[redacted]"
 
 _SECRET_ENDINGS = ("secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "authorization")
-_SECRET_WORDS = {"secrets", "pass", "pwd", "auth", "cookie", "bearer", "pat", "dsn", "webhook"}
+_SECRET_WORDS = {"secrets", "pass", "pwd", "auth", "cookie", "bearer", "pat", "dsn", "webhook", "pw", "passwords"}
+_OPENS_A_SERVICE = r"(?i)api|access|secret|private|auth|licen|ssh|crypt|sign|client|openai|anthropic|wandb|aws"
 # `--max-token`, `--sort-key` and `--password-file` hold no secret, and they tell recipes apart.
 _PLAIN_BEFORE = {"max", "min", "num", "n", "per", "eos", "bos", "pad", "unk", "sep", "mask", "cls", "stop", "sort"}
 _PLAIN_BEFORE |= {"group", "primary", "label", "text", "input", "output", "metric", "join", "answer", "public", "no"}
@@ -25,10 +26,10 @@ _TOKEN_SHAPES = r"""(?x)
       | A[KS]IA[A-Z0-9]{16} | eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)
   | (?<=hooks\.slack\.com/services/)[\w/]+
 """
-_URL_CREDENTIALS = r"(?<=://)[^\s/'\"]+(?=@)"
+_URL_CREDENTIALS = r"(?<=://)(?:[^\s/:'\"]*:(?!\d+/)[^\s'\"]+|[^\s/'\"]+)(?=@)"
 _SCHEME_CREDENTIALS = r"(?i)(?:\bbearer|authorization\W{1,4}(?:basic|token))\s+([^\s'\"]{6,})"
-_VALUE = r"""("[^"\n]*"|'[^'\n]*'|[^\s'"&;]+)"""
-_ASSIGNED = rf"""(?<![\w.-])(?=([\w.-]{{1,80}})["']?[ \t]*[=:][ \t]*{_VALUE})"""
+_VALUE = r"""(b?\\*"[^"\n]*"|b?'[^'\n]*'|[^\s'"&;]+)"""
+_ASSIGNED = rf"""(?<![\w.-])(?=([\w.-]{{1,80}})\\*["']?[ \t]*[=:][ \t]*{_VALUE})"""
 _FLAGGED = rf"""(?<![\w-])(?=(--?[\w.-]{{1,80}})(?:["'],)?[ \t]+(?!--){_VALUE})"""
 _USER_FLAG = r"(?<![\w-])(?:-u|--user)[ =]+[^\s:]+:([^\s'\"]+)"
 
@@ -46,12 +47,20 @@ def is_secret_name(name: str) -> bool:
     )
 
 
+def is_secret(name: str, value: str) -> bool:
+    """`--task-key math` picks a task. Masking it would make two experiments one recipe."""
+    if not is_secret_name(name):
+        return name.lower().endswith("keys") and bool(re.search(_OPENS_A_SERVICE, name))
+    picks_an_item = name.lower().endswith("key") and not re.search(_OPENS_A_SERVICE, name)
+    return not (picks_an_item and re.fullmatch(r"[a-z_.]{1,12}\d{0,2}|\d{1,4}", value.strip("'\"")))
+
+
 class Redactor:
     """Knows the secret values in an environment and a command, and masks them wherever they turn up."""
 
     def __init__(self, environment: Mapping[str, str], command: Sequence[str] = (), home: str = "") -> None:
-        values = [value for name, value in environment.items() if is_secret_name(name)]
-        values += [command[place] for place in _secret_places(command)]
+        values = [value for name, value in environment.items() if is_secret(name, value) or name == "PASS"]
+        values += [command[place][start:] for place, start in _secret_places(command).items()]
         for text in [*command, *(value for value in environment.values() if "://" in value)]:
             values += [part for start, end in _secret_spans(text) for part in _with_password(text[start:end])]
         lines = {line.strip("'\" ") for value in values for line in [value, *value.splitlines()]}
@@ -66,26 +75,29 @@ class Redactor:
         text = _masked(text, _secret_spans(text))
         for home in self._homes:
             if home in text:
-                text = re.sub(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)", "~", text)
+                text = re.sub(rf"(?:(?<![\w.~-])|(?<=-[A-Za-z])){re.escape(home)}(?![\w-]|\.\w)", "~", text)
         return text
 
     def command(self, command: Sequence[str]) -> list[str]:
-        places = set(_secret_places(command))
-        return [MASK if place in places else self._argument(word) for place, word in enumerate(command)]
-
-    def _argument(self, word: str) -> str:
-        name, equals, _ = word.partition("=")
-        # The whole rest of one argument is the value, spaces and all.
-        if equals and name.startswith("-") and " " not in name and is_secret_name(name):
-            return f"{storable(name)}={MASK}"
-        return self.text(word)
+        places = _secret_places(command)
+        return [
+            storable(word[: places[place]]) + MASK if place in places else self.text(word)
+            for place, word in enumerate(command)
+        ]
 
 
-def _secret_places(command: Sequence[str]) -> Iterable[int]:
-    for place, (flag, value) in enumerate(pairwise(command), 1):
-        named = re.fullmatch(r"--?[\w.-]+", flag) and is_secret_name(flag) and not value.startswith("--")
-        if named or (flag in ("-u", "--user") and re.fullmatch(r"[\w.@-]+:\S+", value)):
-            yield place
+def _secret_places(command: Sequence[str]) -> dict[int, int]:
+    """The arguments that hold a secret, and where in each it starts. It goes on to the end, spaces and all."""
+    places = {}
+    for place, (before, word) in enumerate(pairwise(["", *command])):
+        name, equals, value = word.partition("=")
+        flagged = re.fullmatch(r"--?[\w.-]+", before) and is_secret(before, word) and not word.startswith("--")
+        is_shell_line = re.fullmatch(r"-[a-z]*c", before)
+        if flagged or (before in ("-u", "--user") and re.fullmatch(r"[\w.@-]+:\S+", word)):
+            places[place] = 0
+        elif equals and not is_shell_line and re.fullmatch(r"[\w.+-]+", name) and is_secret(name, value):
+            places[place] = len(name) + 1
+    return places
 
 
 def _with_password(secret: str) -> list[str]:
@@ -103,7 +115,7 @@ def _secret_spans(text: str) -> list[tuple[int, int]]:
         return [found for shape, possible in shapes if possible for found in re.finditer(shape, text)]
 
     spans = [*(found.span() for found in matches(whole)), *(found.span(1) for found in matches(values))]
-    return spans + [found.span(2) for found in matches(named) if is_secret_name(found[1])]
+    return spans + [found.span(2) for found in matches(named) if is_secret(found[1], found[2])]
 
 
 def _masked(text: str, spans: list[tuple[int, int]]) -> str:

@@ -1,5 +1,7 @@
 """`cockpit claims`."""
 
+import os
+
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import claim_counts, counts_line, finding_lines, verdict_json, verdict_lines
 from glass_cockpit.project.checking import log_findings
@@ -18,4 +20,6 @@ def claims(project: Project) -> Reply:
         counts_line(claim_counts(verdicts)) or "No claims yet. Record a run, then: cockpit claim TEXT --cite FILE#FIELD"
     )
     notes = list(finding_lines(log_findings(project)))
+    if not project.has_log and os.path.isdir(f"{project.checkout.top}/.git/cockpit"):
+        notes.append("This checkout has had a log. If git removed it: cockpit log --recover")
     return Reply({"claims": list(map(verdict_json, verdicts))}, [*lines, ending], notes)

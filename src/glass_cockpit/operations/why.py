@@ -45,7 +45,8 @@ def _of_claim(project: Project, verdict: Verdict) -> Reply:
     lines = list(verdict_lines(verdict))
     lines += [f"  cites {c.path}{'#' * bool(c.field)}{c.field} = {c.value}, from {c.run}" for c in verdict.citations]
     runs = chain.claim_runs(ledger, verdict)
-    versions = [chain.claim_version(ledger, verdict, path) for path in dict.fromkeys(c.path for c in verdict.changes)]
+    changes = said(ledger.staleness.changes(runs[0])) if verdict.status == "contradicted" else verdict.changes
+    versions = [chain.claim_version(ledger, verdict, path) for path in dict.fromkeys(c.path for c in changes)]
     described = _described(project, runs, list(filter(None, versions)))
     fix = [fix_line(verdict.rerun, "")] if verdict.status in ("recheck", "accepted") else []
     return Reply(verdict_json(verdict) | described.data, [*lines, *described.lines, *fix])

@@ -166,11 +166,9 @@ class Observation:
         self.naming.files.update(filter(self.places.matters, unseen.looked_at(self.uses, self.globs)))
 
     def _take_searches_as_listings(self) -> None:
-        """The import system lists the folders on its path. A named folder says that the program meant another."""
-        on_path = {*map(os.path.dirname, self.code.modules)}.union(*(e.search_path for e in self.naming.entries))
-        for path, use in self.uses.items():
-            if use.searched and not (path in on_path and self.naming.groups):
-                use.listed = True
+        """strace cannot tell the import system's listings from the program's, so all of them count."""
+        for use in self.uses.values():
+            use.listed |= use.searched
 
     def _finds_its_own_inputs(self) -> bool:
         imports_by_computed_name = any(

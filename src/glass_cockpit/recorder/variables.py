@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from glass_cockpit.log.redaction import is_secret_name
+from glass_cockpit.log.redaction import is_secret
 from glass_cockpit.recorder.probe_trace import users_python_path
 
 _ARRAY_TASK = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX")
@@ -35,5 +35,5 @@ def recipe_variables(variables: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in variables.items()
-        if name in _ARRAY_TASK or not (is_secret_name(name) or _OF_THE_MACHINE.fullmatch(name))
+        if name in _ARRAY_TASK or not (is_secret(name, value) or _OF_THE_MACHINE.fullmatch(name))
     }
