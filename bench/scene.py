@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 GRADER = "def score(text):\n    return len(text) / 1000\n\n\ndef unused():\n    return 0\n"
@@ -52,6 +53,9 @@ class Scene:
 
     def log_bytes(self) -> int:
         return sum(file.stat().st_size for file in (self.root / ".cockpit/events").iterdir())
+
+
+NewScene = Callable[[], Scene]
 
 
 def write_stages(scene: Scene, count: int) -> list[tuple[str, str]]:

@@ -44,15 +44,32 @@ def parse_arguments(words: Sequence[str]) -> Call:
         _say(f"cockpit {__version__}")
     if not rest or rest == ["help"]:
         _say(overview(), 0 if rest or {"-h", "--help"} & {*before} else 2)
-    name, after = (rest[1], ["--help"]) if rest[0] == "help" else (rest[0], rest[1:])
-    if name not in OPERATIONS:
-        near = nearest(name, OPERATIONS, 1)
-        raise CockpitError("usage", f"{name!r} is not a command.", f"cockpit {near[0] if near else '--help'}")
+    name, after = _command([*rest[1:], "--help"] if rest[0] == "help" else rest)
     own, command = _split(after) if name == "run" else (after, [])
     arguments = vars(parser_for(OPERATIONS[name]).parse_args([*before, *own, *(["CMD"] if command else [])]))
     arguments |= {"command": command} if command else {}
     repo, agent, _ = (arguments.pop(option) for option in ("repo", "agent", "json"))
     return Call(OPERATIONS[name], {key: value for key, value in arguments.items() if value is not None}, repo, agent)
+
+
+def _command(words: Sequence[str]) -> tuple[str, list[str]]:
+    """The operation that the first words name, and the other words. Options may stand between those of a name."""
+    name, after = words[0], list(words[1:])
+    while members := [known for known in OPERATIONS if known.startswith(f"{name} ")]:
+        options, rest = _split(after)
+        if rest and any(f"{known} ".startswith(f"{name} {rest[0]} ") for known in members):
+            name, after = f"{name} {rest[0]}", [*options, *rest[1:]]
+        elif name in OPERATIONS:
+            break
+        elif {"-h", "--help"} & {*after}:
+            _say("\n".join(_listed(members)))
+        else:
+            said = f"{name} {rest[0]!r} is not a command." if rest else f"`cockpit {name}` needs another word."
+            raise CockpitError("usage", said, ", or ".join(f"cockpit {known}" for known in members))
+    if name not in OPERATIONS:
+        near = nearest(name, OPERATIONS, 1)
+        raise CockpitError("usage", f"{name!r} is not a command.", f"cockpit {near[0] if near else '--help'}")
+    return name, after
 
 
 def wants_json(words: Sequence[str]) -> bool:
@@ -104,16 +121,21 @@ def _options(parameter: Parameter) -> dict[str, Any]:
     options |= {"choices": parameter.choices} if parameter.choices else {}
     if not parameter.is_positional:
         return options | {"required": parameter.is_required, "action": "append" if parameter.is_list else "store"}
-    return options if parameter.is_required else options | {"nargs": "?"}
+    return options if parameter.is_required else options | {"nargs": "*" if parameter.is_list else "?"}
 
 
 def overview() -> str:
-    commands = [f"  {name:<9}{operation.summary}" for name, operation in OPERATIONS.items()]
+    commands = _listed(list(OPERATIONS))
     options = [f"  {usage:<14}{meaning}" for usage, meaning in COMMON_OPTIONS.items()]
     ending = "`cockpit COMMAND --help` has the details. To see it work: cockpit demo"
     return "\n".join(
         ["usage: cockpit COMMAND [ARGUMENTS]", "", *commands, "", "Every command takes:", *options, "", ending]
     )
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    width = max(map(len, names)) + 2
+    return [f"  {name:<{width}}{OPERATIONS[name].summary}" for name in names]
 
 
 def _say(text: str, status: int = 0) -> NoReturn:

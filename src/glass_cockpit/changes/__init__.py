@@ -1,0 +1,1 @@
+"""What differs from HEAD, and who reported it."""

@@ -1,0 +1,1 @@
+"""Who owns a checkout, and what the last agent verified."""

@@ -1,0 +1,1 @@
+"""The research record: plan, tasks, hypotheses, premises, decisions and the canvas."""

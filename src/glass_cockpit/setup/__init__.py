@@ -1,0 +1,1 @@
+"""Wiring agents and git to Cockpit, and undoing that."""
