@@ -193,7 +193,7 @@ def test_links_are_followed_inside_the_repository_and_never_out_of_it(repo):
     before = snapshot(repo.folder)
     chores = {chore["path"] for chore in repo.json(INIT)["by_hand"]}
     assert chores == {"AGENTS.md", "CLAUDE.md", ".cursor/mcp.json", ".cursor/hooks.json"}
-    assert "cockpit" in repo.read("config/mcp.json") and "AGENTS.md" in repo.read("docs/gemini.md")
+    assert "cockpit" in repo.read("config/mcp.json") and "@AGENTS.md" in repo.read("docs/gemini.md")
     repo.cockpit("uninstall")
     assert snapshot(repo.folder) == before
 
@@ -210,6 +210,16 @@ def test_a_persons_own_import_command_and_hook_stand_in_for_ours(repo):
     repo.cockpit("init")
     assert {name: repo.read(name) for name in own} == own
     assert len(settings(repo, ".claude/settings.json")["hooks"]["Stop"]) == 1
+
+
+@pytest.mark.parametrize(("named", "imports"), [('"RULES.md"', ["RULES.md"]), ('["GEMINI.md", "AGENTS.md"]', [])])
+def test_gemini_gets_the_import_in_the_file_that_its_settings_name(repo, named, imports):
+    repo.write(".gemini/settings.json", f'{{"context": {{"fileName": {named}}}}}')
+    before = snapshot(repo.root)
+    repo.cockpit(f"{INIT} --agents gemini")
+    assert [path.name for path in repo.root.glob("*.md") if "@AGENTS.md" in path.read_text()] == imports
+    repo.cockpit("uninstall")
+    assert snapshot(repo.root) == before
 
 
 def test_comments_that_a_client_cannot_read_are_pointed_out(repo):

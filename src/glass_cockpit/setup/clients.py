@@ -1,21 +1,27 @@
 """The five clients, and what each needs in a project."""
 
-import json
-import os
+import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.setup import guide
+from glass_cockpit.setup import guide, jsonc
 from glass_cockpit.setup.blocks import Import, Page, Passage, TomlServer
-from glass_cockpit.setup.draft import Draft
+from glass_cockpit.setup.draft import Draft, Unsafe
 from glass_cockpit.setup.entries import SERVER, Hooks, Server
 from glass_cockpit.setup.piece import Piece
 
 INSTRUCTIONS = "AGENTS.md"
 _START = {"command": "cockpit", "args": ["mcp"]}
 _STDIO = {"type": "stdio", **_START}
-_CODEX_SERVER = f'[mcp_servers.{SERVER}]\ncommand = "cockpit"\nargs = {json.dumps(_START["args"])}\n'
+_CODEX_SERVER = f"""\
+[mcp_servers.{SERVER}]
+command = "cockpit"
+args = ["mcp"]
+startup_timeout_sec = 30
+tool_timeout_sec = 120
+"""
 _SECONDS = 30
 
 
@@ -60,7 +66,7 @@ CLIENTS = (
     Client(
         "codex",
         "Codex",
-        TomlServer(".codex/config.toml", f"{_CODEX_SERVER}startup_timeout_sec = 30\ntool_timeout_sec = 120\n"),
+        TomlServer(".codex/config.toml", _CODEX_SERVER),
         Hooks(".codex/hooks.json", _hooks("codex", _EVENTS, type="command", timeout=_SECONDS), is_grouped=True),
         "trust the project, then approve both hooks in /hooks",
     ),
@@ -128,7 +134,8 @@ def choose_clients(listed: str | None) -> list[Client]:
 
 def client_pieces(draft: Draft, client: Client, parts: Collection[str], hooks: bool = True) -> Iterator[Piece]:
     yield Passage(INSTRUCTIONS, guide.instructions(parts))
-    yield from _import(draft, client)
+    if draft.real(INSTRUCTIONS) not in map(draft.real, files := _instruction_files(draft, client)):
+        yield import_block(files[0])
     yield client.server
     yield from [client.hooks] if hooks else []
     yield Page(f"{client.skills}/cockpit/SKILL.md", guide.skill(parts), frontmatter=guide.SKILL_FRONTMATTER)
@@ -136,11 +143,16 @@ def client_pieces(draft: Draft, client: Client, parts: Collection[str], hooks: b
         yield Page(f"{client.commands}/next.md", guide.NEXT, frontmatter=guide.NEXT_FRONTMATTER)
 
 
-def _import(draft: Draft, client: Client) -> Iterator[Piece]:
-    """Where one of the two files is a link to the other, the client reads the block as it is."""
-    if (real := draft.real(client.instructions)) != draft.real(INSTRUCTIONS):
-        yield Import(
-            client.instructions,
-            f"\n@{os.path.relpath(draft.absolute(INSTRUCTIONS), os.path.dirname(real))}\n\n",
-            "import",
-        )
+def import_block(path: str) -> Piece:
+    """Clients resolve it from where they found the file, even when that is a link to another folder."""
+    return Import(path, f"\n@{INSTRUCTIONS}\n\n", "import")
+
+
+def _instruction_files(draft: Draft, client: Client) -> list[str]:
+    """Gemini CLI's settings may name others."""
+    with suppress(Unsafe):
+        named = jsonc.lookup(draft.peek(client.server.path), ["context", "fileName"])
+        listed = named if isinstance(named, list) else [named]
+        if files := [name for name in listed if isinstance(name, str) and re.fullmatch(r"[\w.-]+\.md", name)]:
+            return files
+    return [client.instructions]

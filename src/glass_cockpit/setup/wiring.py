@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from glass_cockpit.base.config import PARTS
 from glass_cockpit.base.files import is_under
-from glass_cockpit.setup.clients import CLIENTS, Client, client_pieces
+from glass_cockpit.setup.clients import CLIENTS, Client, client_pieces, import_block
 from glass_cockpit.setup.draft import Draft, Unsafe
 from glass_cockpit.setup.git_hooks import HOOKS, GitHooks
 from glass_cockpit.setup.leftovers import leftover, read_leftovers, write_leftovers
@@ -44,6 +44,7 @@ def add(draft: Draft, piece: Piece) -> Chore | None:
 
 def _every_piece(draft: Draft, parts: Collection[str]) -> list[Piece]:
     pieces = [piece for known in (parts, PARTS) for client in CLIENTS for piece in client_pieces(draft, client, known)]
+    pieces += [import_block(client.instructions) for client in CLIENTS]
     return pieces + list(GitHooks(draft, draft.checkout.top).everywhere() if draft.checkout.top else ())
 
 
