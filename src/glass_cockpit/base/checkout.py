@@ -40,6 +40,11 @@ class Checkout:
         return bool(self.top) or _is_marked(self.root)
 
     @property
+    def prefix(self) -> str:
+        """What git puts before the project's paths: empty, or the sub-project's folder and a slash."""
+        return f"{self.root}/".removeprefix(self.top or self.root).lstrip("/")
+
+    @property
     def local(self) -> str:
         """The folder for what is never committed. It is made when asked for: `git clean` may come at any time."""
         folder = os.path.join(self.folder, "local")

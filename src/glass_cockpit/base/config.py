@@ -33,9 +33,13 @@ class Config(NamedTuple):
 def read_config(root: str) -> Config:
     if not os.path.exists(path := os.path.join(root, CONFIG_FILE)):
         return Config()
+    return parse_config(read_bytes(path, CONFIG_BYTES + 1))
+
+
+def parse_config(content: bytes) -> Config:
     import tomllib
 
-    if len(content := read_bytes(path, CONFIG_BYTES + 1)) > CONFIG_BYTES:
+    if len(content) > CONFIG_BYTES:
         raise _invalid("it is larger than 4 MB")
     try:
         return _validated(tomllib.loads(content.decode("utf-8-sig")))

@@ -45,5 +45,9 @@ def at_levels(findings: Iterable[Finding], levels: Mapping[str, Level]) -> Itera
             yield finding
 
 
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: WORST_FIRST.index(finding.status))
+
+
 def is_failing(findings: Iterable[Finding], strict: bool) -> bool:
     return any(found.is_problem if strict else found.status in ("fail", "stale") for found in findings)

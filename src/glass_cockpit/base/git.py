@@ -1,8 +1,9 @@
 """Every call to the `git` program."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from io import BytesIO
 from typing import NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
@@ -12,6 +13,7 @@ from glass_cockpit.base.files import stat_or_none
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 _TRACKED = ("ls-files", "-z")
+_BATCH = 200
 
 
 class Head(NamedTuple):
@@ -26,6 +28,12 @@ class WorkTree(NamedTuple):
     upstream: str
     unpushed: int
     uncommitted: list[str]
+
+
+class Commit(NamedTuple):
+    id: str
+    date: str
+    subject: str
 
 
 class Git:
@@ -81,6 +89,33 @@ class Git:
         """`git status` can be slow, so it runs while the caller does something else."""
         finish = self.start("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
         return lambda: _work_tree(os.fsdecode(finish(b"")).split("\0")[:-1])
+
+    def start_commits(self, *selection: str) -> Callable[[], list[Commit]]:
+        """Newest first. None before the first commit."""
+        finish = self.start("rev-list", "--no-commit-header", "--format=%H %cs %s", *selection, allowed=(128,))
+        return lambda: [Commit(*row.split(" ", 2)) for row in finish(b"").decode(errors="replace").split("\n")[:-1]]
+
+    def commit_id(self, revision: str) -> str:
+        """Empty if there is no such commit."""
+        # In `:/text`, a suffix would be part of the text.
+        for suffix in ("", "^{commit}"):
+            query = ("rev-parse", "--verify", "--quiet", "--end-of-options", revision + suffix)
+            if not (revision := "".join(self.lines(*query, allowed=(1, 128)))).isalnum():
+                return ""
+        return revision
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.lines("rev-parse", "--is-shallow-repository") == ["true"]
+
+    def blobs(self, names: Sequence[str]) -> Iterator[bytes]:
+        """Each object's content, or nothing for one that is missing. A few at a time, to bound the memory."""
+        for first in range(0, len(names), _BATCH):
+            batch = names[first : first + _BATCH]
+            answer = BytesIO(self.call("cat-file", "--batch", stdin=os.fsencode("\n".join(batch))))
+            for _ in batch:
+                size = answer.readline().split()[-1]
+                yield answer.read(int(size) + 1)[:-1] if size.isdigit() else b""
 
     def tracked(self) -> set[str]:
         """git is asked again only after its index has changed."""

@@ -55,8 +55,15 @@ def _painted(part: str, coloured: bool) -> str:
 
 
 def _write(stream: int, text: str) -> None:
-    with open(stream, "wb", closefd=False) as file:
-        file.write(text.encode())
+    rest = memoryview(text.encode())
+    while rest:
+        try:
+            rest = rest[os.write(stream, rest) :]
+        except BlockingIOError:
+            # A caller such as Node may hand over a pipe that does not block.
+            import select
+
+            select.select([], [stream], [])
 
 
 class HashingProgress:

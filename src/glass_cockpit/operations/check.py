@@ -1,14 +1,14 @@
 """`cockpit check` and `explain`."""
 
-from collections import Counter
 from typing import Annotated
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.findings import WORST_FIRST, is_failing
+from glass_cockpit.base.findings import Finding, is_failing
 from glass_cockpit.base.text import Line, nearest
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.wording import counts_line, finding_lines, fix_line, status_word
+from glass_cockpit.operations.wording import findings_json, fix_line, report_lines, status_word
 from glass_cockpit.project.checking import all_rules, check_project
+from glass_cockpit.project.session_checking import check_commit, check_sessions
 from glass_cockpit.project.view import Project
 
 
@@ -17,16 +17,40 @@ def check(
     *,
     strict: Annotated[bool, Doc("Exit 1 on warn and unknown too.")] = False,
     verbose: Annotated[bool, Doc("Show the passes too.")] = False,
+    quiet: Annotated[bool, Doc("Print nothing unless the check fails.")] = False,
+    no_git: Annotated[bool, Doc("Leave out the session rules that ask git.")] = False,
+    at: Annotated[str | None, Doc("Run the session rules on this commit's files, not the work tree.", "REV")] = None,
+    fix: Annotated[bool, Doc("First mend migrations, duplicated phases and a lost last_commit.")] = False,
 ) -> Reply:
     """Check every rule, and exit 1 if anything fails or is stale."""
     project.require_project()
-    findings = check_project(project)
-    counts = Counter(finding.status for finding in findings)
-    summary: dict[str, int] = {status: counts[status] for status in WORST_FIRST}
-    shown = findings if verbose else [finding for finding in findings if finding.is_problem]
-    lines = [counts_line(summary) or "Nothing to check yet: the project has no claims.", *finding_lines(shown)]
-    data = {"summary": summary, "findings": [finding.as_json() for finding in findings]}
-    return Reply(data, lines, exit_status=int(is_failing(findings, strict)))
+    if fix and at is not None:
+        raise CockpitError("usage", "--fix cannot change a commit. Nothing was changed.", "cockpit check --fix")
+    mended = _mend(project, no_git) if fix else []
+    findings = check_project(project, no_git=no_git) if at is None else _at_commit(project, at, no_git)
+    failing = is_failing(findings, strict)
+    report = report_lines(findings, verbose) if findings else ["Nothing to check yet: no sessions, and no claims."]
+    lines = [*(f"Mended: {what}" for what in mended), *(report if failing or not quiet else [])]
+    return Reply(findings_json(findings) | ({"mended": mended} if fix else {}), lines, exit_status=int(failing))
+
+
+def _at_commit(project: Project, revision: str, no_git: bool) -> list[Finding]:
+    absent = Finding(
+        "state-invalid", "unknown", f"{revision} has no session state to check", "Give --at a later commit"
+    )
+    return check_commit(project.checkout, revision, no_git) or [absent]
+
+
+def _mend(project: Project, no_git: bool) -> list[str]:
+    """A state that is not well formed is never written over."""
+    from glass_cockpit.sessions.mending import mend
+    from glass_cockpit.sessions.state_rules import MEND
+
+    findings = check_sessions(project.checkout, project.config, no_git)
+    if any(finding.rule == "state-invalid" and finding.status != "pass" for finding in findings):
+        return []
+    rules = {finding.rule for finding in findings if finding.fix == MEND}
+    return mend(project.checkout, rules) if rules else []
 
 
 def explain(

@@ -1,40 +1,132 @@
-"""`cockpit status`."""
+"""`cockpit status`. A section is one function, and one row in SECTIONS."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
 
+from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.git import WorkTree
-from glass_cockpit.base.text import Line, Styled, count, some
-from glass_cockpit.operations.definition import Reply
-from glass_cockpit.operations.wording import claim_counts, counts_line, finding_lines
-from glass_cockpit.project.checking import check_project
+from glass_cockpit.base.text import Line, Styled, count, shorten, storable
+from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.wording import age, claim_counts, commit_line, counts_line, finding_lines
+from glass_cockpit.project.glance import Glance
+from glass_cockpit.project.manifest import name_and_version
 from glass_cockpit.project.view import Project
 
 _MOST_PROBLEMS = 5
+_MOST_FILES = 10
+_PROMPT_LINES = 4
+_MARGIN, _WIDTH = 8, 110
 
 
-def status(project: Project) -> Reply:
-    """Show where the project stands: git, and the claims that need attention.
+class Section(NamedTuple):
+    data: dict[str, Any]
+    """Its keys in the JSON."""
+    lines: list[Line]
+
+
+def status(project: Project, *, plain: Annotated[bool, Doc("Use no colour.")] = False) -> Reply:
+    """Show where the project stands, on one screen: git, the next session, and what needs attention.
 
     It never waits for hashing: a claim whose large input has not been hashed is unknown until `cockpit check`.
     """
-    checkout = project.checkout
-    finish_git = checkout.git.start_work_tree() if checkout.git else None
-    problems = [finding for finding in check_project(project, hurried=True) if finding.is_problem]
-    counts = claim_counts(project.verdicts(hurried=True))
-    tree = finish_git() if finish_git else None
-    lines: list[Line] = [Styled(os.path.basename(checkout.root), "title"), *_git_lines(tree)]
-    lines += [("Claims  ", *(counts_line(counts) or ["none yet"])), *finding_lines(problems[:_MOST_PROBLEMS])]
-    lines += [f"and {len(problems) - _MOST_PROBLEMS} more: cockpit check"] if problems[_MOST_PROBLEMS:] else []
-    data = {"root": checkout.root, "git": tree._asdict() if tree else None, "claims": counts}
-    return Reply(data | {"findings": [finding.as_json() for finding in problems]}, lines)
+    glance = Glance(project)
+    sections = [section(glance) for section in SECTIONS]
+    data = {key: value for section in sections for key, value in section.data.items()}
+    lines = [line for section in sections for line in section.lines]
+    return Reply(data, ["".join([*line]) for line in lines] if plain else lines)
 
 
-def _git_lines(tree: WorkTree | None) -> Iterator[Line]:
+def labelled(label: str, lines: Iterable[Line]) -> list[Line]:
+    parts = [line if isinstance(line, tuple) else (shorten(line, _WIDTH),) for line in lines]
+    return [(("" if place else label).ljust(_MARGIN), *line) for place, line in enumerate(parts)]
+
+
+def name_section(glance: Glance) -> Section:
+    name, version = name_and_version(root := glance.project.checkout.root)
+    title = Styled(shorten(f"{name} {version}" if version else name, _WIDTH), "title")
+    return Section({"root": root, "name": name, "version": version}, [title])
+
+
+def git_section(glance: Glance) -> Section:
+    try:
+        tree, absence = glance.work_tree, "nothing here is under version control"
+    except CockpitError as error:
+        tree, absence = None, error.message
     if not tree:
-        yield "Git     ", Styled("no git: nothing here is under version control", "fail")
-        return
-    pushed = f"{count(tree.unpushed, 'commit')} not pushed to {tree.upstream}" if tree.upstream else "no upstream"
-    yield f"Git     {tree.branch} {f'at {tree.commit[:8]}' if tree.commit else 'with no commits'}, {pushed}"
+        return Section({"git": None}, labelled("Git", [(Styled(f"no git: {absence}", "fail"),)]))
+    place = f"{tree.branch} {f'at {tree.commit[:8]}' if tree.commit else 'with no commits'}, "
+    has_remote = bool(tree.upstream) or glance.has_remote()
+    if not tree.upstream and has_remote:
+        tree = tree._replace(unpushed=glance.commits_on_no_remote())
+    pushed = (
+        f"{count(tree.unpushed, 'commit')} not pushed{f' to {tree.upstream}' if tree.upstream else ', no upstream'}"
+    )
+    lines = [(place, pushed if has_remote else Styled("no remote: this is the only copy", "fail"))]
+    data = tree._asdict() | {"has_remote": has_remote}
+    return Section({"git": data}, labelled("Git", [*lines, *_uncommitted(glance.project.checkout.top, tree)]))
+
+
+def _uncommitted(top: str | None, tree: WorkTree) -> Iterator[Line]:
     if tree.uncommitted:
-        yield f"        {len(tree.uncommitted):,} uncommitted: {some(tree.uncommitted, 10)}"
+        shown = [f"{shorten(storable(path), 60)} ({_age(f'{top}/{path}')})" for path in tree.uncommitted[:_MOST_FILES]]
+        more = f" and {len(tree.uncommitted) - _MOST_FILES:,} more" if tree.uncommitted[_MOST_FILES:] else ""
+        yield f"{len(tree.uncommitted):,} uncommitted: ", ", ".join(shown), more
+
+
+def _age(path: str) -> str:
+    with suppress(OSError):
+        return age(time.time() - os.lstat(path).st_mtime)
+    return "deleted"
+
+
+def session_section(glance: Glance) -> Section:
+    if not (record := glance.record) or record.state.unusable & {"next_phase", "next_prompt"}:
+        return Section({"session": None}, [])
+    from glass_cockpit.sessions.pages import focus, next_three, opening
+
+    state, prompt = record.state, record.next_prompt
+    first = opening(glance.page(prompt.path), _PROMPT_LINES) if prompt else []
+    now, three = focus(glance.page(f"{record.home}/now.md")), next_three(glance.page(f"{record.home}/roadmap.md"))
+    last = f"; last session {state.last_session_id}" if state.has_session else ""
+    standing = (prompt.status or "no status") if prompt else "missing"
+    upcoming = "parked: nothing is next" if state.is_parked else f"{state.next_phase}: {state.next_prompt} ({standing})"
+    lines = labelled("Current", [f"{state.current_phase or 'nothing has shipped yet'}{last}"])
+    lines += labelled("Next", [(shorten(upcoming, 2 * _WIDTH),), *(f"| {line}" for line in first)])
+    lines += labelled("Focus", [(shorten(now, 4 * _WIDTH),)] if now else [])
+    lines += labelled("Next 3", [f"{number}. {item}" for number, item in enumerate(three, 1)])
+    phases = {"current_phase": state.current_phase, "next_phase": state.next_phase, "next_prompt": state.next_prompt}
+    data = {"prompt_status": prompt and prompt.status, "prompt_lines": first, "focus": now, "next_three": three}
+    return Section({"session": {**phases, "last_session_id": state.last_session_id, **data}}, lines)
+
+
+def commits_section(glance: Glance) -> Section:
+    commits = glance.commits()
+    return Section(
+        {"commits": [commit._asdict() for commit in commits]}, labelled("Commits", map(commit_line, commits))
+    )
+
+
+def claims_section(glance: Glance) -> Section:
+    counts = claim_counts(glance.project.verdicts(hurried=True))
+    line = counts_line(counts) or (() if glance.record else ("none yet",))
+    return Section({"claims": counts}, labelled("Claims", [line] if line else []))
+
+
+def problems_section(glance: Glance) -> Section:
+    problems = glance.problems
+    lines = [*finding_lines(found._replace(message=shorten(found.message, 300)) for found in problems[:_MOST_PROBLEMS])]
+    lines += [f"and {len(problems) - _MOST_PROBLEMS:,} more: cockpit check"] if problems[_MOST_PROBLEMS:] else []
+    return Section({"findings": [finding.as_json() for finding in problems]}, lines)
+
+
+SECTIONS: tuple[Callable[[Glance], Section], ...] = (
+    name_section,
+    git_section,
+    session_section,
+    commits_section,
+    claims_section,
+    problems_section,
+)

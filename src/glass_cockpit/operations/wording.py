@@ -1,11 +1,12 @@
 """How findings and verdicts read, wherever they are shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from glass_cockpit.base.findings import Finding
-from glass_cockpit.base.text import Line, Styled
+from glass_cockpit.base.findings import WORST_FIRST, Finding
+from glass_cockpit.base.git import Commit
+from glass_cockpit.base.text import Line, Styled, shorten
 
 if TYPE_CHECKING:
     from glass_cockpit.evidence.verdict import Verdict
@@ -27,6 +28,31 @@ def finding_lines(findings: Iterable[Finding]) -> Iterator[Line]:
         yield status_word(finding.status, 8), finding.message, Styled(f"  [{finding.rule}]", "quiet")
         if finding.fix:
             yield fix_line(finding.fix, " " * 8)
+
+
+def _summary(findings: Iterable[Finding]) -> dict[str, int]:
+    counts = Counter(finding.status for finding in findings)
+    return {status: counts[status] for status in WORST_FIRST}
+
+
+def report_lines(findings: Sequence[Finding], verbose: bool = False) -> list[Line]:
+    """A check as it is printed: the counts, then each problem."""
+    return [counts_line(_summary(findings)), *finding_lines(found for found in findings if verbose or found.is_problem)]
+
+
+def findings_json(findings: Sequence[Finding]) -> dict[str, Any]:
+    return {"summary": _summary(findings), "findings": [finding.as_json() for finding in findings]}
+
+
+def commit_line(commit: Commit) -> tuple[str, ...]:
+    return Styled(f"{commit.id[:8]} {commit.date}", "quiet"), " ", shorten(commit.subject, 80)
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit} ago"
+    return "just now"
 
 
 def claim_counts(verdicts: "Iterable[Verdict]") -> dict[str, int]:

@@ -1,12 +1,15 @@
 """Every rule of every part that a project uses."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from typing import NamedTuple
 
 from glass_cockpit.base.config import CONFIG_FILE
-from glass_cockpit.base.findings import WORST_FIRST, Finding, Rule, at_levels
+from glass_cockpit.base.findings import Finding, Rule, at_levels, worst_first
+from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
 
-_OWN_RULES = (
+RULES = (
     Rule(
         "log-damaged",
         "warn",
@@ -23,20 +26,48 @@ _OWN_RULES = (
 )
 
 
+class Asked(NamedTuple):
+    hurried: bool
+    """The caller takes `unknown` over waiting for a hash."""
+    no_git: bool
+
+
+class _Part(NamedTuple):
+    rules: str
+    """The module whose RULES describe it. Only `explain` and `[rules]` need them."""
+    findings: Callable[[Project, Asked], Iterable[Finding]]
+
+
 def all_rules() -> tuple[Rule, ...]:
-    from glass_cockpit.evidence.rules import RULES
-
-    return (*RULES, *_OWN_RULES)
+    return tuple(rule for part in _PARTS for rule in import_module(part.rules).RULES)
 
 
-def check_project(project: Project, hurried: bool = False) -> list[Finding]:
+def check_project(project: Project, hurried: bool = False, no_git: bool = False) -> list[Finding]:
     """Worst first."""
-    findings = [*_settings(project), *log_findings(project)]
-    if verdicts := project.verdicts(hurried):
+    findings = [finding for part in _PARTS for finding in part.findings(project, Asked(hurried, no_git))]
+    return worst_first(at_levels(findings, project.config.rules))
+
+
+def _sessions(project: Project, asked: Asked) -> Iterable[Finding]:
+    return check_sessions(project.checkout, project.config, asked.no_git)
+
+
+def _claims(project: Project, asked: Asked) -> Iterator[Finding]:
+    if verdicts := project.verdicts(asked.hurried):
         from glass_cockpit.evidence.rules import claim_findings
 
-        findings += claim_findings(verdicts)
-    return sorted(at_levels(findings, project.config.rules), key=lambda finding: WORST_FIRST.index(finding.status))
+        yield from claim_findings(verdicts)
+
+
+def _own(project: Project, asked: Asked) -> Iterable[Finding]:
+    return [*_settings(project), *log_findings(project)]
+
+
+_PARTS = (
+    _Part("glass_cockpit.sessions.rules", _sessions),
+    _Part("glass_cockpit.evidence.rules", _claims),
+    _Part(__name__, _own),
+)
 
 
 def log_findings(project: Project) -> Iterator[Finding]:

@@ -2,31 +2,44 @@
 
 import json
 import os
-import time
 
-from glass_cockpit.base.checkout import STATE_FILES
-from glass_cockpit.base.files import read_bytes
+from glass_cockpit.base.checkout import STATE_FILES, Checkout
+from glass_cockpit.sessions.names import PENDING
+from glass_cockpit.sessions.record import Record, find_record
+from glass_cockpit.sessions.state import State, today
+from glass_cockpit.sessions.templates import AUDIT, LOG, PROMPT, filled, packaged, prompt_slots, template
+from glass_cockpit.sessions.tree import DiskTree
 
-_STARTER = os.path.join(os.path.dirname(__file__), "starter")
-_PAGES = ("README.md", "now.md", "roadmap.md", "architecture.md", "carte.md")
-_TEMPLATES = ("session-prompt.md", "session-log.md", "audit-brief.md")
+_STARTERS = ("README.md", "now.md", "roadmap.md", "architecture.md", "carte.md", PROMPT, LOG, AUDIT)
 _FIRST_PHASE = "phase-1-first-slice"
 
 
 def scaffold(root: str) -> dict[str, bytes]:
     """What is not there yet, by path from the root. A project that has a state keeps its folder and its queue."""
-    existing = next((file for file in STATE_FILES if os.path.lexists(f"{root}/{file}")), None)
-    home = os.path.dirname(existing or STATE_FILES[0])
-    names = [*_PAGES, *(f"templates/{name}" for name in _TEMPLATES)]
-    files = {f"{home}/{name}": read_bytes(f"{_STARTER}/{name}") for name in names}
-    readme = files[f"{home}/README.md"].replace(b"<sessions-dir>", b"docs/plan/sessions")
-    files[f"{home}/README.md"] = readme.replace(b"<logs-dir>", b"session-logs")
-    if not existing:
-        today, prompt = time.strftime("%Y-%m-%d"), f"docs/plan/sessions/{_FIRST_PHASE.upper()}.md"
-        template = files[f"{home}/templates/session-prompt.md"].decode()
-        files[prompt] = template.replace("YYYY-MM-DD", today).replace("<phase-id>", _FIRST_PHASE).encode()
-        state = {"updated_at": today, "current_phase": None, "next_phase": _FIRST_PHASE, "next_prompt": prompt}
-        pointers = {"last_session_id": "pending", "last_commit": "pending"}
-        phases = {"phases_shipped": [], "phases_queued": [_FIRST_PHASE], "phases_backlog": []}
-        files[STATE_FILES[0]] = (json.dumps({**state, **pointers, **phases}, indent=2) + "\n").encode()
+    tree = DiskTree(Checkout(root))
+    files: dict[str, bytes] = {}
+    if not (record := find_record(tree)):
+        record = Record(tree, STATE_FILES[0])
+        record.state = State(b"{}")
+        files = _first_state(record)
+    folders = {"<sessions-dir>": record.state.sessions_dir, "<logs-dir>": record.state.logs_dir}
+    files = {f"{record.home}/{name}": filled(packaged(name), folders) for name in _STARTERS} | files
     return {path: content for path, content in files.items() if not os.path.lexists(f"{root}/{path}")}
+
+
+def _first_state(record: Record) -> dict[str, bytes]:
+    """A project that already has prompts gets no first one, and starts parked."""
+    path = None if record.prompts else f"{record.state.sessions_dir}/{_FIRST_PHASE.upper()}.md"
+    state = {
+        "updated_at": today(),
+        "current_phase": None,
+        "next_phase": path and _FIRST_PHASE,
+        "next_prompt": path,
+        "last_session_id": PENDING,
+        "last_commit": PENDING,
+        "phases_shipped": [],
+        "phases_queued": [_FIRST_PHASE] if path else [],
+        "phases_backlog": [],
+    }
+    files = {path: filled(template(record, PROMPT), prompt_slots(_FIRST_PHASE))} if path else {}
+    return files | {record.state_path: (json.dumps(state, indent=2) + "\n").encode()}

@@ -1,0 +1,182 @@
+"""Deciding what a close changes. Nothing here writes."""
+
+import shlex
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.findings import Level
+from glass_cockpit.base.text import nearest, some
+from glass_cockpit.sessions.frontmatter import Broken
+from glass_cockpit.sessions.history import committed_state, head_commit
+from glass_cockpit.sessions.migrations import compare_migrations
+from glass_cockpit.sessions.prompt_rules import linked_names
+from glass_cockpit.sessions.record import OPEN, Prompt, Record, split_commas
+from glass_cockpit.sessions.rules import refuse_failures, session_findings
+from glass_cockpit.sessions.saving import Edits, unreadable, with_frontmatter
+from glass_cockpit.sessions.state import Changes, at_commit, today
+from glass_cockpit.sessions.state_rules import next_phase_mismatch, next_prompt_closed, next_prompt_missing
+from glass_cockpit.sessions.tree import EditedTree
+
+_UNCHANGED = "Nothing was changed."
+
+
+class Intent(NamedTuple):
+    next: str | None = None
+    park: bool = False
+    unfinished: bool = False
+
+
+class Closing(NamedTuple):
+    session: str
+    shipped: list[str]
+    edits: Edits
+    after: Record
+    """The record as the edits leave it."""
+
+
+def plan_close(record: Record, checkout: Checkout, intent: Intent, levels: Mapping[str, Level]) -> Closing:
+    """The prompt is written first and the state last, so that `check` sees a close that stops in between."""
+    session = _new_session(record)
+    pointers = [*next_prompt_missing(record), *next_phase_mismatch(record)]
+    refuse_failures(pointers + ([] if record.is_half_closed else [*next_prompt_closed(record)]), _UNCHANGED)
+    named = _named_phases(record, session)
+    chosen = _open_prompt(record, intent.next) if intent.next else None
+    worked = _worked_on(record, checkout, intent, chosen, named)
+    shipped = {} if intent.unfinished else _shipping(record, worked, named, chosen)
+    edits: Edits = {}
+    for prompt in filter(None, [worked] if intent.unfinished else shipped.values()):
+        edits[prompt.path] = _linked(record, prompt, session, "in-progress" if intent.unfinished else "shipped")
+    if unnamed := record.without(list(shipped), named):
+        log = record.logs[session]
+        edits[log] = with_frontmatter(log, record.tree.read(log), {"phase": [*named, *unnamed]})
+    changes: Changes = {"updated_at": today(), "last_session_id": session, **at_commit(head_commit(checkout), session)}
+    changes |= _phases(record, list(shipped), worked) | _migrations(record)
+    changes |= _pointers(record, chosen or _following(record, intent, shipped))
+    edits[record.state_path] = record.state.edited(changes)
+    after = Record(EditedTree(record.tree, edits), record.state_path)
+    refuse_failures(
+        session_findings(after, checkout, no_git=True), f"It would fail after the close. {_UNCHANGED}", levels
+    )
+    return Closing(session, list(shipped), edits, after)
+
+
+def _new_session(record: Record) -> str:
+    if not record.new_logs:
+        since = f" since {record.state.last_session_id}" if record.state.has_session else ""
+        slug = shlex.quote(record.next_prompt.name.lower()) if record.next_prompt else "SLUG"
+        message = f"{record.state.logs_dir} has no new log{since}. {_UNCHANGED}"
+        raise Refused("no-new-log", message, f"cockpit new log {slug}")
+    return record.new_logs[-1]
+
+
+def _named_phases(record: Record, session: str) -> list[str]:
+    if isinstance(named := record.log_phases[record.logs[session]], Broken):
+        raise unreadable(record.logs[session], named)
+    return split_commas(named)
+
+
+def _open_prompt(record: Record, name: str) -> Prompt:
+    if not (prompt := record.prompt_for(name)):
+        near = nearest(name.lower(), [prompt.name.lower() for prompt in record.open_prompts], 3)
+        message = f"No prompt matches {name}{f'; the nearest: {some(near)}' if near else ''}. {_UNCHANGED}"
+        raise Refused("next-prompt-missing", message, f"cockpit new prompt {shlex.quote(name)}")
+    if prompt.broken:
+        raise unreadable(prompt.path, prompt.broken)
+    if prompt.status not in OPEN:
+        message = f"{prompt.path} cannot be next: its status is {prompt.status or 'missing'}. {_UNCHANGED}"
+        raise Refused("next-prompt-closed", message, "Give --next a prompt whose status is queued.")
+    return prompt
+
+
+def _worked_on(
+    record: Record, checkout: Checkout, intent: Intent, chosen: Prompt | None, named: list[str]
+) -> Prompt | None:
+    """The next prompt, unless it stays next: the session began parked and drafted it, or shipped another phase."""
+    prompt, phase = record.next_prompt, record.state.next_phase or ""
+    if not prompt or intent.unfinished:
+        return prompt
+    others = [] if record.among(phase, named) else [name for name in named if record.prompt_for(name) != prompt]
+    if chosen == prompt:
+        if others or ((before := committed_state(checkout, record.state_path)) and before.is_parked):
+            return None
+        message = f"{phase} cannot both ship and be next. {_UNCHANGED}"
+        raise Refused("next-is-current", message, "cockpit close --unfinished")
+    for other in others:
+        if record.among(other, record.state.queued) or record.prompt_for(other) in record.open_prompts:
+            message = f"The new log says that {other} shipped, but the phase in hand is {phase}. {_UNCHANGED}"
+            fix = f"Correct the log's phase. If it is right: cockpit close --next {shlex.quote(prompt.name.lower())}"
+            raise Refused("log-names-other-phase", message, fix)
+    return prompt
+
+
+def _shipping(
+    record: Record, worked: Prompt | None, named: list[str], chosen: Prompt | None
+) -> dict[str, Prompt | None]:
+    """Each phase that ships, with its prompt: the one in hand, and those that the log lists beside it."""
+    phase = record.state.next_phase or ""
+    shipping: dict[str, Prompt | None] = {phase: worked} if worked else {}
+    for name in record.without(named, record.state.shipped) if not worked or record.among(phase, named) else ():
+        prompt = record.prompt_for(name)
+        if not record.among(name, list(shipping)) and not (prompt and prompt in (chosen, worked)):
+            shipping[record.among(name, record.state.queued) or name] = prompt
+    return shipping
+
+
+def _linked(record: Record, prompt: Prompt, session: str, status: str) -> bytes:
+    """It keeps the logs of earlier sessions that left it unfinished."""
+    logs, log = record.linked_logs(prompt), record.logs[session]
+    logs += [] if log in map(record.log_file, logs) else [log]
+    changes = {"status": [status], "session_id": [session], "session_log": logs}
+    return with_frontmatter(prompt.path, record.tree.read(prompt.path), changes)
+
+
+def _following(record: Record, intent: Intent, shipped: dict[str, Prompt | None]) -> Prompt | None:
+    """The first in the queue that waits for no open prompt. With no queue, the one open prompt that is ready."""
+    queue = record.without(record.state.queued, [*shipped, *record.state.shipped])
+    if intent.park and queue:
+        message = f"The project cannot be parked while the queue holds {some(queue)}. {_UNCHANGED}"
+        raise Refused("parked-with-queue", message, f"cockpit close --next {shlex.quote(queue[0])}")
+    if intent.park or (intent.unfinished and record.next_prompt):
+        return None if intent.park else record.next_prompt
+    left = {prompt.path: prompt for prompt in record.open_prompts if prompt not in shipped.values()}
+    waiting = _waiting(record, left)
+    for phase in queue:
+        if not (prompt := record.prompt_for(phase)) or prompt.path not in waiting:
+            return _open_prompt(record, phase)
+    if len(ready := [prompt for path, prompt in left.items() if path not in waiting]) > 1:
+        message = f"Any of {some([prompt.name for prompt in ready])} could be next. {_UNCHANGED}"
+        raise Refused("next-unclear", message, f"cockpit close --next {shlex.quote(ready[0].name.lower())}")
+    return next(iter(ready or left.values()), None)
+
+
+def _waiting(record: Record, left: dict[str, Prompt]) -> set[str]:
+    """A prompt waits for the one that it comes after, and a parent for its slices."""
+
+    def open_links(prompt: Prompt, key: str) -> list[str]:
+        targets = map(record.prompt_for, linked_names(record, prompt, key))
+        return [target.path for target in targets if target and target.path in left]
+
+    parents = {parent for prompt in left.values() for parent in open_links(prompt, "parent_prompt")}
+    return parents | {path for path, prompt in left.items() if open_links(prompt, "next_after")}
+
+
+def _pointers(record: Record, following: Prompt | None) -> Changes:
+    return {"next_phase": following and record.phase_for(following), "next_prompt": following and following.path}
+
+
+def _phases(record: Record, shipped: list[str], worked: Prompt | None) -> Changes:
+    if not shipped:
+        return {}
+    done, values = [*shipped, *([worked.name] if worked else [])], record.state.values
+    lists: Changes = {
+        key: record.without(values[key], done) for key in ("phases_queued", "phases_backlog") if key in values
+    }
+    return {"current_phase": shipped[-1], "phases_shipped": [*record.state.shipped, *shipped], **lists}
+
+
+def _migrations(record: Record) -> Changes:
+    """New ones are recorded. One that was applied and is gone needs a decision, so it is left to fail."""
+    unlisted = compare_migrations(record).unlisted
+    return {"migrations_applied": [*record.state.values.get("migrations_applied", []), *unlisted]} if unlisted else {}

@@ -1,0 +1,65 @@
+"""What `status` quotes from the Markdown that people write."""
+
+import re
+from collections.abc import Iterator
+
+
+def prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without code blocks and comments."""
+    if "<!--" in text:
+        text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
+    fenced = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
+        elif not fenced:
+            yield number, line.strip()
+
+
+def is_rule(line: str) -> bool:
+    """A line across the page, or under a table's header."""
+    return not line.strip("-=*_|: ")
+
+
+def cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip("|").split("|")]
+
+
+def section(text: str, *titles: str) -> list[str]:
+    """The lines under the first heading that holds one of these titles, whatever its dashes and other words."""
+    lines = [line for _, line in prose_lines(text)]
+    headings = [(place, len(line) - len(line.lstrip("#"))) for place, line in enumerate(lines) if line[:1] == "#"]
+    for title in titles:
+        for place, level in headings:
+            if f" {title} " in _words(lines[place]):
+                end = next((later for later, depth in headings if later > place and depth <= max(level, 2)), None)
+                return lines[place + 1 : end]
+    return []
+
+
+def _words(line: str) -> str:
+    return f" {' '.join(''.join(letter if letter.isalnum() else ' ' for letter in line.lower()).split())} "
+
+
+def opening(prompt: str, most: int) -> list[str]:
+    return [line for _, line in prose_lines(prompt) if not is_rule(line) and line != ">"][:most]
+
+
+def focus(now: str) -> str:
+    return " ".join(line for line in section(now, "current focus", "focus") if not is_rule(line))
+
+
+def next_three(roadmap: str) -> list[str]:
+    """The rows of a table or the items of a list, else the first lines."""
+    lines = section(roadmap, "next 3", "next three", "now", "next")
+    headers = {place - 1 for place, line in enumerate(lines) if "|" in line and is_rule(line)}
+    lines = [line for place, line in enumerate(lines) if not is_rule(line) and place not in headers]
+    items = [item for line in lines if (item := _item(line))] or lines
+    return [item for item in items if not (item.startswith("<") and item.endswith(">"))][:3]
+
+
+def _item(line: str) -> str:
+    if line.startswith("|"):
+        return " · ".join(cell for cell in cells(line) if cell and not cell.isdigit())
+    mark, _, rest = line.partition(" ")
+    return rest.strip() if mark in ("-", "*", "+") or (mark[-1] in ".)" and mark[:-1].isdigit()) else ""

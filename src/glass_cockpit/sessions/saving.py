@@ -1,0 +1,54 @@
+"""Changing the session files: plan without writing, then write each file atomically, under a lock."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar
+
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.files import locked, stat_or_none, write_atomically
+from glass_cockpit.sessions.frontmatter import Broken
+from glass_cockpit.sessions.record import Record, require_record
+
+Edits = dict[str, bytes]
+"""Each file's new content, in the order in which they are written."""
+
+_Plan = TypeVar("_Plan")
+_LOCK_WAIT_SECONDS = 30
+
+
+@contextmanager
+def planned(checkout: Checkout, plan: Callable[[Record], _Plan]) -> Iterator[_Plan]:
+    """The plan, made under the lock. It is rehearsed first, so that a refusal leaves not even a lock file."""
+    plan(require_record(checkout))
+    with locked(f"{checkout.local}/sessions.lock", _LOCK_WAIT_SECONDS):
+        yield plan(require_record(checkout))
+
+
+def save(checkout: Checkout, edits: Edits) -> None:
+    """A link stays a link, and a file keeps its mode."""
+    real = {path: os.path.realpath(f"{checkout.root}/{path}") for path in edits}
+    for path in edits:
+        if not checkout.contains(real[path]):
+            message = f"{path} leads outside the project, to {real[path]}. Nothing was changed."
+            raise Refused("outside-project", message, "Keep the session files in the project.")
+    for path, content in edits.items():
+        before = stat_or_none(real[path])
+        write_atomically(real[path], content, scratch=checkout.local)
+        if before:
+            os.chmod(real[path], stat.S_IMODE(before.st_mode))
+
+
+def with_frontmatter(path: str, content: bytes, changes: Mapping[str, list[str]]) -> bytes:
+    from glass_cockpit.sessions.frontmatter_yaml import with_fields
+
+    try:
+        return with_fields(content, changes)
+    except Broken as broken:
+        raise unreadable(path, broken) from None
+
+
+def unreadable(path: str, broken: Broken) -> Refused:
+    return Refused("file-unreadable", f"{broken.describe(path)}. Nothing was changed.", f"Correct {path} there.")
