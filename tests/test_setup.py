@@ -222,10 +222,37 @@ def test_gemini_gets_the_import_in_the_file_that_its_settings_name(repo, named, 
     assert snapshot(repo.root) == before
 
 
-def test_comments_that_a_client_cannot_read_are_pointed_out(repo):
-    repo.write(".claude/settings.json", "{\n  // mine\n}\n")
-    assert "has comments" in repo.cockpit(INIT).stdout
-    assert statuses(repo)["claude"] == "warn"
+@pytest.mark.parametrize(
+    ("client", "name", "content", "cause"),
+    [
+        ("claude", ".claude/settings.json", "{\n  // mine\n}\n", "has comments"),
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("gemini", ".gemini/settings.json", '{"a": 1,}', "trailing comma"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_wiring_that_a_client_would_not_read_is_pointed_out(repo, client, name, content, cause):
+    repo.write(name, content)
+    assert repo.cockpit(INIT).stdout.count(cause) == 1
+    assert [found["rule"] for found in repo.json("doctor")["findings"] if cause in found["message"]] == [client]
+
+
+def test_in_a_long_agents_file_the_block_goes_where_codex_reads_it(repo):
+    repo.write("AGENTS.md", rules := "A rule. " * 10_000)
+    repo.cockpit(INIT)
+    assert repo.read("AGENTS.md").index("cockpit:end") < 32 * 1024
+    repo.cockpit("uninstall")
+    assert repo.read("AGENTS.md") == rules
+
+
+def test_a_worktree_inside_its_bare_repository_is_a_work_tree(lived_in):
+    lived_in.git("clone -q --bare . ../bare")
+    lived_in.git("-C ../bare worktree add -q main")
+    inner = Repo(lived_in.folder, "bare/main", init=False)
+    before = snapshot(inner.root)
+    assert inner.json(INIT)["by_hand"] == [] and (inner.root / "../hooks/pre-commit").exists()
+    inner.cockpit("uninstall")
+    assert snapshot(inner.root) == before
 
 
 def test_nothing_of_a_files_own_text_reaches_the_note_for_uninstall(repo):

@@ -155,6 +155,13 @@ def test_a_shared_hooks_folder_is_left_alone_and_the_printed_lines_work(repo):
     assert calls(repo) == OURS and repo.json(INIT)["by_hand"] == []
 
 
+@pytest.mark.parametrize("folder", ["''", "/dev/null"])
+def test_hooks_that_are_switched_off_are_named(repo, folder):
+    repo.git(f"config core.hooksPath {folder}")
+    assert ["switched off" in chore["reason"] for chore in repo.json(INIT)["by_hand"]] == [True, True]
+    assert snapshot(repo.root) == {}
+
+
 def test_worktrees_share_the_hooks_which_skip_a_branch_without_the_project(repo):
     repo.commit()
     repo.git("worktree add -q ../linked")

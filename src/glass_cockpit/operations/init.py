@@ -42,14 +42,14 @@ def init(
     written = draft.written
     if not dry_run:
         draft.save()
-    idle = [found for found in [command_finding()] if found.is_problem] if clients or not no_hooks else []
+    findings = [command_finding()] if clients or not no_hooks else []
     lines: list[Line] = [f"{'Would write' if dry_run else 'Wrote'} {name}" for name in written]
     lines = lines or ["Nothing was changed."]
-    lines += [*_chore_lines(chores), *finding_lines(idle)]
+    lines += [*_chore_lines(chores), *finding_lines(found for found in findings if written or found.is_problem)]
     lines += [] if project.checkout.git or no_hooks else ["No git here, so no git hooks: git init, then cockpit init"]
     lines += _next_steps(draft, clients, parts) if written and not dry_run else []
     data = {"written": written, "parts": parts, "by_hand": [chore._asdict() for chore in chores]}
-    return Reply(data | {"findings": [finding.as_json() for finding in idle]}, lines)
+    return Reply(data | {"findings": [finding.as_json() for finding in findings]}, lines)
 
 
 def _require_a_place(project: Project, only: str | None) -> None:

@@ -11,6 +11,8 @@ from glass_cockpit.setup.draft import Unsafe
 from glass_cockpit.setup.entries import SERVER, require_our_server
 from glass_cockpit.setup.piece import Piece
 
+_CODEX_READS_BYTES = 32 * 1024
+
 
 @dataclass(frozen=True)
 class Block(Piece):
@@ -56,7 +58,7 @@ class Block(Piece):
         return text + gap + self.snippet()
 
     def _close_gap(self, before: str, after: str) -> str:
-        return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
+        return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after if before else after.removeprefix("\n")
 
     def _find(self, text: str) -> re.Match[str] | None:
         opening, closing = map(re.escape, self.comment.split("{}"))
@@ -90,6 +92,15 @@ class Passage(Block):
 
     comment = "<!-- {} -->"
     is_prose = True
+
+
+@dataclass(frozen=True)
+class Instructions(Passage):
+    """At the end, unless Codex stops reading before that."""
+
+    def _place(self, text: str) -> str:
+        is_cut = len(text.encode(errors="surrogateescape")) > _CODEX_READS_BYTES
+        return f"{self.snippet()}\n{text}" if is_cut else super()._place(text)
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,9 @@ def clients(project: Project) -> Iterator[Finding]:
             yield Finding(client.name, "na", f"{client.title} is not wired", fix)
             continue
         pieces = client_pieces(draft, client, project.config.parts or PARTS)
+        gaps = dict.fromkeys(_gaps(draft, pieces, client.name, client.title, fix))
         wired = f"{client.title} is wired: MCP server, hooks, instructions and skill"
-        yield from [*_gaps(draft, pieces, client.name, client.title, fix)] or [Finding(client.name, "pass", wired)]
+        yield from gaps or [Finding(client.name, "pass", wired)]
 
 
 def git_hooks(project: Project) -> Iterator[Finding]:

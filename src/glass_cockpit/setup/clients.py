@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.setup import guide, jsonc
-from glass_cockpit.setup.blocks import Import, Page, Passage, TomlServer
+from glass_cockpit.setup.blocks import Import, Instructions, Page, TomlServer
 from glass_cockpit.setup.draft import Draft, Unsafe
 from glass_cockpit.setup.entries import SERVER, Hooks, Server
 from glass_cockpit.setup.piece import Piece
@@ -133,7 +133,7 @@ def choose_clients(listed: str | None) -> list[Client]:
 
 
 def client_pieces(draft: Draft, client: Client, parts: Collection[str], hooks: bool = True) -> Iterator[Piece]:
-    yield Passage(INSTRUCTIONS, guide.instructions(parts))
+    yield Instructions(INSTRUCTIONS, guide.instructions(parts))
     if draft.real(INSTRUCTIONS) not in map(draft.real, files := _instruction_files(draft, client)):
         yield import_block(files[0])
     yield client.server

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from importlib import metadata
 
-from glass_cockpit.base.files import ancestors, is_under
+from glass_cockpit.base.files import ancestors, is_under, which
 from glass_cockpit.base.findings import Finding
 
 _RUNNER_CACHE = re.compile(r"/(archive-v\d+|environments-v\d+|\.cache/pipx|pipx/\.cache|Caches/pipx)/")
@@ -48,10 +48,8 @@ def _is_ours(program: str) -> bool:
 
 def _install() -> str:
     """From wherever this copy came."""
-    installer, source = "pipx install", "PATH-OF-A-CLONE"
+    origin = {}
     with suppress(metadata.PackageNotFoundError):
-        distribution = metadata.distribution("glass-cockpit")
-        installer = "uv tool install" if (distribution.read_text("INSTALLER") or "").strip() == "uv" else installer
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        source = ("git+" if "vcs_info" in origin else "") + origin.get("url", source)
-    return f"{installer} {shlex.quote(source)}"
+        origin = json.loads(metadata.distribution("glass-cockpit").read_text("direct_url.json") or "{}")
+    source = ("git+" if "vcs_info" in origin else "") + origin.get("url", "git+URL")
+    return f"{'uv tool' if which('uv') else 'pipx'} install {shlex.quote(f'glass-cockpit @ {source}')}"

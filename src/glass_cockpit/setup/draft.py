@@ -53,6 +53,11 @@ class Draft:
         git = self.checkout.git
         return os.path.realpath(self.absolute(git.lines("rev-parse", "--git-common-dir")[0] if git else ".git"))
 
+    def is_gits(self, path: str) -> bool:
+        """In the git directory, and not in a work tree that a bare repository holds."""
+        is_work = is_under(self.checkout.root, self.git_folder) and self.checkout.contains(path)
+        return is_under(path, self.git_folder) and not is_work
+
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.checkout.root, path))
 
@@ -117,10 +122,7 @@ class Draft:
         return self._found[real]
 
     def _require_writable(self, spelled: str, real: str) -> None:
-        is_ours = (
-            is_under(spelled, self.git_folder) if is_under(real, self.git_folder) else self.checkout.contains(real)
-        )
-        if not is_ours:
+        if not (self.is_gits(spelled) if self.is_gits(real) else self.checkout.contains(real)):
             raise Unsafe("leads out of the repository")
         folder = next(filter(os.path.lexists, ancestors(real)))
         mode = self._file(real).mode
@@ -131,7 +133,7 @@ class Draft:
         os.unlink(real)
         with suppress(OSError):
             for folder in ancestors(self._spelled[real]):
-                if folder == self.checkout.root or is_under(folder, self.git_folder):
+                if folder == self.checkout.root or self.is_gits(folder):
                     break
                 os.rmdir(folder)
 

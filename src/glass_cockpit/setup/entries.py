@@ -68,6 +68,9 @@ class Hooks(_Entry):
         is_hollow = rest != text and jsonc.loads(rest) == {"version": self.version}
         return jsonc.remove(rest, ["version"]) if is_hollow else rest
 
+    def flaw(self, text: str) -> str:
+        return "sets disableAllHooks" if jsonc.loads(text).get("disableAllHooks") is True else super().flaw(text)
+
 
 def require_our_server(entry: object) -> None:
     """A person may have wired Cockpit their own way. The name may also be taken."""

@@ -89,7 +89,7 @@ class GitHooks:
     @property
     def _own_folders(self) -> list[str]:
         folders = dict.fromkeys([f"{self._draft.git_folder}/hooks", self.folder])
-        return [folder for folder in folders if is_under(folder, self._draft.git_folder)]
+        return [folder for folder in folders if self._draft.is_gits(folder)]
 
     @property
     def _lefthook_files(self) -> list[str]:
@@ -98,6 +98,8 @@ class GitHooks:
     def _in_folder(self, path: str, hook: str) -> Piece:
         block, kept = script_block(path, hook, self._project), f"{self.folder}/{hook}{KEPT}"
         is_own = self.folder in self._own_folders
+        if self.folder in (self._top, os.devnull):
+            return _LeftAlone(f"{self._draft.git_folder}/hooks/{hook}", block, "is switched off by core.hooksPath")
         if not (is_own or is_under(self.folder, self._top)):
             return _LeftAlone(path, block, "is in a hooks folder that other repositories may share")
         if os.path.lexists(path):
@@ -105,6 +107,8 @@ class GitHooks:
                 return block
             if not is_own or os.path.lexists(kept) or block.is_in(self._draft.peek(path)):
                 return _LeftAlone(path, block, "is not a plain, executable shell script")
+            if not os.access(self.folder, os.W_OK):
+                return _LeftAlone(path, block, "is read-only")
             self._draft.move(path, kept)
         elif not os.path.lexists(kept):
             return block

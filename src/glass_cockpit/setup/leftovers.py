@@ -33,8 +33,10 @@ class Leftover(msgspec.Struct, frozen=True):
 
 def leftover(bare: str, original: str) -> Leftover:
     """Compared word by word, so that nothing else of a file, which may be git-ignored and secret, is noted."""
-    old, new = (re.findall(r"\w+|\W", text) for text in (bare, original))
-    places = [0, *accumulate(map(len, old))]
+    # A long page differs only at its end, and comparing all its words would be slow.
+    same = len(original.rstrip()) if bare.startswith(original.rstrip()) else 0
+    old, new = (re.findall(r"\w+|\W", text[same:]) for text in (bare, original))
+    places = list(accumulate(map(len, old), initial=same))
     steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
     splices = [(places[a], places[b], "".join(new[c:d])) for step, a, b, c, d in steps if step != "equal"]
     return Leftover(_checksum(bare), splices)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from glass_cockpit.base.config import PARTS
-from glass_cockpit.base.files import is_under
 from glass_cockpit.setup.clients import CLIENTS, Client, client_pieces, import_block
 from glass_cockpit.setup.draft import Draft, Unsafe
 from glass_cockpit.setup.git_hooks import HOOKS, GitHooks
@@ -77,6 +76,6 @@ def _note_leftovers(draft: Draft, before: Draft, parts: Collection[str], edited:
     for path in edited:
         leftovers.pop(name := draft.name(real := draft.real(path)), None)
         with suppress(Unsafe):
-            if not is_under(real, draft.git_folder) and (original := before.text(path)) not in (None, bare.text(path)):
+            if not draft.is_gits(real) and (original := before.text(path)) not in (None, bare.text(path)):
                 leftovers[name] = leftover(bare.peek(path), original or "")
     write_leftovers(draft, leftovers)
