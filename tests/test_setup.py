@@ -145,10 +145,11 @@ def test_uninstall_keeps_what_was_added_since_and_the_records(repo):
     assert (repo.root / "cockpit/state.json").exists() and (repo.root / ".cockpit/config.toml").exists()
 
 
-def test_a_server_entry_with_a_persons_settings_is_left_for_them(repo):
+@pytest.mark.parametrize("added", ['env = {A = "1"}\n', '[mcp_servers.cockpit.env]\nA = "1"\n'])
+def test_a_server_entry_with_a_persons_settings_is_left_for_them(repo, added):
     repo.cockpit(f"{INIT} --agents claude,codex")
     repo.edit(".mcp.json", '"args"', '"env": {"A": "1"}, "args"')
-    repo.write(".codex/config.toml", repo.read(".codex/config.toml") + 'env = {A = "1"}\n')
+    repo.write(".codex/config.toml", repo.read(".codex/config.toml") + added)
     assert repo.json(f"{INIT} --agents claude,codex")["written"] == []
     assert [chore["path"] for chore in repo.json("uninstall")["by_hand"]] == [".mcp.json", ".codex/config.toml"]
     assert '"A"' in repo.read(".mcp.json") and "[mcp_servers.cockpit]" in repo.read(".codex/config.toml")

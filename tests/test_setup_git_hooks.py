@@ -110,6 +110,17 @@ def test_an_existing_hook_still_runs_still_blocks_and_comes_back(repo, own):
     assert [name for name in os.listdir(repo.root / ".git") if name.startswith("hooks.")] == []
 
 
+def test_the_real_cockpit_blocks_a_push_of_a_wrong_record(repo):
+    replace_cockpit(repo, f'exec {shlex.quote(COCKPIT)} "$@"')
+    repo.cockpit("init --only sessions --agents none")
+    repo.commit()
+    repo.git("push -q origin main")
+    repo.edit("cockpit/state.json", "docs/plan", "docs/lost")
+    repo.commit()
+    refused = repo.call("git push -q origin main", expect=1)
+    assert "next-prompt-missing" in refused.stdout + refused.stderr
+
+
 def test_a_hook_that_was_switched_off_stays_off(repo):
     repo.write(".git/hooks/pre-commit", f"#!/bin/sh\n{NOTE}")
     before = snapshot(repo.root / ".git/hooks")

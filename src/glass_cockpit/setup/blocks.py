@@ -4,6 +4,7 @@ import re
 import textwrap
 import tomllib
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -146,15 +147,18 @@ class TomlServer(Block):
         return _verified(super().add(text), settings)
 
     def remove(self, text: str) -> str:
-        return _verified(super().remove(text), _settings_and_server(text)[0]) if self.is_in(text) else text
+        if not self.is_in(text):
+            return text
+        rest = _verified(super().remove(text), _settings_and_server(text)[0])
+        if _settings_and_server(rest)[1] is not None:
+            raise Unsafe(f'has a "{SERVER}" server with settings of your own')
+        return rest
 
 
 def _verified(text: str, settings: dict[str, Any]) -> str:
-    try:
+    with suppress(Unsafe):
         if _settings_and_server(text)[0] == settings:
             return text
-    except Unsafe:
-        pass
     raise Unsafe("has settings of your own that the edit would change")
 
 

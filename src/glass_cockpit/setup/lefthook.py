@@ -28,6 +28,8 @@ class LefthookCommand(Block):
         if self.is_in(text):
             return super().add(text)
         if not self.path.endswith((".yml", ".yaml")):
+            if f"cockpit hook {self.hook}" in text:
+                return text
             raise Unsafe("is not YAML")
         expected = _merged(_settings(text), _settings(self.by_hand()))
         if _settings(added := super().add(text)) != expected:
