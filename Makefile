@@ -47,4 +47,5 @@ $(BENCH)/peers/bin/dvc: constraints.txt
 bench: $(BENCH)/peers/bin/dvc
 	$(PYTHON) -m venv $(BENCH)/ours
 	$(BENCH)/ours/bin/python $(PIP) --force-reinstall .
-	$(PYTHON) bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python $(ROWS)
+	$(PYTHON) bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python \
+		$(if $(CASP),--casp $(CASP)) $(ROWS)

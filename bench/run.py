@@ -7,19 +7,21 @@ import tempfile
 from pathlib import Path
 
 import evidence
+import sessions
 from scene import Scene
 from timing import Report
 
-GROUPS = {group.__name__: group for module in (evidence,) for group in module.GROUPS}
+TOOLS = ("cockpit", "python", "dvc", "casp")
+GROUPS = {group.__name__: group for module in (evidence, sessions) for group in module.GROUPS}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    for tool in ("cockpit", "dvc", "python"):
-        parser.add_argument(f"--{tool}", required=True, help=f"the {tool} program")
+    for tool in TOOLS:
+        parser.add_argument(f"--{tool}", required=tool == "cockpit", help=f"the {tool} program")
     parser.add_argument("groups", nargs="*", help=f"by default all: {', '.join(GROUPS)}")
     options = parser.parse_args()
-    tools = {tool: Path(shutil.which(getattr(options, tool))).resolve() for tool in ("cockpit", "dvc", "python")}
+    tools = {tool: Path(shutil.which(given)).resolve() for tool in TOOLS if (given := getattr(options, tool))}
     report = Report()
     with tempfile.TemporaryDirectory(prefix="cockpit-bench-") as folder:
         for name in options.groups or GROUPS:

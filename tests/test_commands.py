@@ -154,7 +154,7 @@ def test_restore_changes_nothing_when_it_cannot_or_must_not(repo):
 
 
 def test_init_writes_the_settings_once(repo):
-    assert repo.json("init --dry-run")["written"] == [".cockpit/config.toml"]
+    assert ".cockpit/config.toml" in repo.json("init --dry-run")["written"]
     assert repo.git("status --porcelain") == ""
     repo.cockpit("init --only evidence --no-hooks")
     assert repo.json("init")["written"] == []

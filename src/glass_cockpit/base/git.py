@@ -13,6 +13,7 @@ from glass_cockpit.base.files import stat_or_none
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 _TRACKED = ("ls-files", "-z")
+_STATUS = ("status", "--porcelain=v2", "--branch", "--no-renames", "-z")
 _BATCH = 200
 
 
@@ -45,7 +46,7 @@ class Git:
         self._tracked: tuple[object, set[str]] | None = None
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
-        """Starts git. What is returned gives it its input, and waits for its output."""
+        """Starts git. What is returned gives it its input, and waits for its output or raises CockpitError."""
         import subprocess
 
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
@@ -54,7 +55,7 @@ class Git:
         try:
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
         except FileNotFoundError:
-            raise CockpitError("git-missing", "git is not on PATH.", "Install git.") from None
+            return _without_git
 
         def finish(stdin: bytes) -> bytes:
             output, complaint = process.communicate(stdin)
@@ -87,8 +88,19 @@ class Git:
 
     def start_work_tree(self) -> Callable[[], WorkTree]:
         """`git status` can be slow, so it runs while the caller does something else."""
-        finish = self.start("status", "--porcelain=v2", "--branch", "--no-renames", "-z", "--", ".")
+        finish = self.start(*_STATUS, "--", ".")
         return lambda: _work_tree(os.fsdecode(finish(b"")).split("\0")[:-1])
+
+    def start_changes(self, folders: Iterable[str]) -> Callable[[], tuple[WorkTree, list[str]]]:
+        """The work tree within these folders, file by file, and what git ignores there."""
+        options = ("--no-ahead-behind", "--untracked-files=all", "--ignored=matching")
+        finish = self.start(*_STATUS, *options, "--", *(f":(literal){folder}" for folder in folders))
+
+        def changes() -> tuple[WorkTree, list[str]]:
+            entries = os.fsdecode(finish(b"")).split("\0")[:-1]
+            return _work_tree(entries), [entry[2:] for entry in entries if entry[0] == "!"]
+
+        return changes
 
     def start_commits(self, *selection: str) -> Callable[[], list[Commit]]:
         """Newest first. None before the first commit."""
@@ -157,6 +169,10 @@ class Git:
         return self.call("cat-file", "--batch", stdin="\n".join(blobs).encode()).split(b"\n")
 
 
+def _without_git(stdin: bytes) -> bytes:
+    raise CockpitError("git-missing", "git is not on PATH.", "Install git.")
+
+
 def _work_tree(entries: list[str]) -> WorkTree:
     """Uncommitted paths are relative to the top of the work tree, as git prints them."""
     header = dict(entry.split(" ", 2)[1:] for entry in entries if entry.startswith("# "))
@@ -164,7 +180,8 @@ def _work_tree(entries: list[str]) -> WorkTree:
     return WorkTree(
         branch=header["branch.head"],
         commit=header["branch.oid"].replace("(initial)", ""),
-        upstream=header.get("branch.upstream", ""),
-        unpushed=int(header.get("branch.ab", "0").split()[0]),
+        # An upstream that was deleted has no counts.
+        upstream=header["branch.upstream"] if "branch.ab" in header else "",
+        unpushed=int(header.get("branch.ab", "0").split()[0].replace("?", "0")),
         uncommitted=[entry.split(" ", columns[entry[0]])[-1] for entry in entries if entry[0] in columns],
     )

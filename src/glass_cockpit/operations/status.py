@@ -51,22 +51,25 @@ def name_section(glance: Glance) -> Section:
 
 
 def git_section(glance: Glance) -> Section:
+    if not glance.git:
+        return _no_git("nothing here is under version control")
     try:
-        tree, absence = glance.work_tree, "nothing here is under version control"
+        tree, has_remote, commits = glance.git.work_tree(), glance.git.has_remote(), glance.git.commits()
     except CockpitError as error:
-        tree, absence = None, error.message
-    if not tree:
-        return Section({"git": None}, labelled("Git", [(Styled(f"no git: {absence}", "fail"),)]))
+        return _no_git(error.message)
+    if has_remote and not tree.upstream:
+        tree = tree._replace(unpushed=glance.git.commits_on_no_remote())
     place = f"{tree.branch} {f'at {tree.commit[:8]}' if tree.commit else 'with no commits'}, "
-    has_remote = bool(tree.upstream) or glance.has_remote()
-    if not tree.upstream and has_remote:
-        tree = tree._replace(unpushed=glance.commits_on_no_remote())
-    pushed = (
-        f"{count(tree.unpushed, 'commit')} not pushed{f' to {tree.upstream}' if tree.upstream else ', no upstream'}"
-    )
-    lines = [(place, pushed if has_remote else Styled("no remote: this is the only copy", "fail"))]
-    data = tree._asdict() | {"has_remote": has_remote}
-    return Section({"git": data}, labelled("Git", [*lines, *_uncommitted(glance.project.checkout.top, tree)]))
+    upstream = f" to {tree.upstream}" if tree.upstream else ", no upstream"
+    pushed = f"{count(tree.unpushed, 'commit')} not pushed{upstream}"
+    summary = (place, pushed if has_remote else Styled("no remote: nothing is pushed anywhere", "fail"))
+    lines = labelled("Git", [summary, *_uncommitted(glance.project.checkout.top, tree)])
+    data = {"git": tree._asdict() | {"has_remote": has_remote}, "commits": [commit._asdict() for commit in commits]}
+    return Section(data, lines + labelled("Commits", map(commit_line, commits)))
+
+
+def _no_git(cause: str) -> Section:
+    return Section({"git": None, "commits": []}, labelled("Git", [(Styled(f"no git: {cause}", "fail"),)]))
 
 
 def _uncommitted(top: str | None, tree: WorkTree) -> Iterator[Line]:
@@ -102,13 +105,6 @@ def session_section(glance: Glance) -> Section:
     return Section({"session": {**phases, "last_session_id": state.last_session_id, **data}}, lines)
 
 
-def commits_section(glance: Glance) -> Section:
-    commits = glance.commits()
-    return Section(
-        {"commits": [commit._asdict() for commit in commits]}, labelled("Commits", map(commit_line, commits))
-    )
-
-
 def claims_section(glance: Glance) -> Section:
     counts = claim_counts(glance.project.verdicts(hurried=True))
     line = counts_line(counts) or (() if glance.record else ("none yet",))
@@ -126,7 +122,6 @@ SECTIONS: tuple[Callable[[Glance], Section], ...] = (
     name_section,
     git_section,
     session_section,
-    commits_section,
     claims_section,
     problems_section,
 )

@@ -28,7 +28,7 @@ def last_commit_unknown(record: Record, history: History) -> Iterator[Finding]:
         yield at_key(record, key, rule, f"last_commit is {state.values[key]!r}, which is not a commit id", MEND)
     elif history.holds_last_commit():
         return
-    elif history.git.is_shallow:
+    elif history.require_git().is_shallow:
         message = f"last_commit {state.last_commit} is not in the part of history that this shallow clone has"
         yield at_key(record, key, rule, message, _DEEPEN, "unknown")
     else:
@@ -37,13 +37,13 @@ def last_commit_unknown(record: Record, history: History) -> Iterator[Finding]:
 
 def unrecorded_work(record: Record, history: History) -> Iterator[Finding]:
     rule, path = "unrecorded-work", record.state_path
-    if not history.last_change or path in history.changes:
+    if not (change := history.last_change()) or path in history.uncommitted():
         return
-    if commits := history.work_since(history.last_change[0]):
+    if commits := history.work_since(change[0]):
         message = f"{count(commits, 'commit')} of work came after the last change to {path}"
         fix = "cockpit new log SLUG, then cockpit close, with --unfinished if the phase is still open"
         yield Finding(rule, "warn", message, fix, path)
-    elif not history.last_change[1:] and history.hides_change(history.last_change[0]):
+    elif not change[1:] and history.hides_change(change[0]):
         yield Finding(rule, "unknown", f"This shallow clone does not show when {path} last changed", _DEEPEN, path)
 
 
@@ -51,10 +51,10 @@ def uncommitted_state(record: Record, history: History) -> Iterator[Finding]:
     rule = "uncommitted-state"
     if history.commit:
         yield Finding(rule, "na", "A commit has no uncommitted files")
-    if ignored := [path for path, mark in history.changes.items() if mark == "!!"]:
+    if ignored := history.ignored():
         fix = f"Delete the pattern that this shows, and commit: git check-ignore -v {shlex.quote(ignored[0])}"
         yield Finding(rule, "warn", f"git ignores {some(ignored)}, so no other clone has it", fix, ignored[0])
-    if paths := [path for path, mark in history.changes.items() if mark != "!!"]:
+    if paths := history.uncommitted():
         folders = [top for top in history.watched if any(is_under(path, top) for path in paths)]
         fix = f"git add -- {shlex.join(folders or paths)} && git commit -m 'Record the session'"
         yield Finding(rule, "warn", f"Not committed: {some(paths)}", fix, paths[0])

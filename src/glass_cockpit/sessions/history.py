@@ -1,8 +1,7 @@
 """What git knows of the session files."""
 
 import os
-from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 
 from glass_cockpit.base.checkout import EVENTS_FOLDER, FOLDER, Checkout
 from glass_cockpit.base.errors import CockpitError
@@ -38,56 +37,57 @@ class History:
         self._tip, state = commit or "HEAD", record.state
         self._folders = [record.home, state.sessions_dir, state.logs_dir]
         self.watched = [*self._folders, EVENTS_FOLDER]
+        if not (git := checkout.git):
+            return
         if not commit:
-            options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-            self._status = self._ask("status", *options, "--", *(f":(literal){path}" for path in self.watched))
+            self._changes = cache(git.start_changes(self.watched))
         path = f":(literal){record.state_path}"
-        self._last_change = self._ask("rev-list", "-1", "--format=%P", "--ignore-missing", self._tip, "--", path)
+        self._last_change = git.start("rev-list", "-1", "--format=%P", "--ignore-missing", self._tip, "--", path)
         if is_commit_id(state.last_commit) and not state.is_sealed:
-            self._base = self._ask("merge-base", state.last_commit, self._tip, allowed=(1, 128))
+            self._base = git.start("merge-base", state.last_commit, self._tip, allowed=(1, 128))
 
-    @property
-    def git(self) -> Git:
+    def require_git(self) -> Git:
         if not self._checkout.git:
             raise CockpitError("no-git", "no git repository holds this folder", "git init")
         return self._checkout.git
 
-    def _ask(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[], str]:
-        try:
-            finish = self.git.start(*arguments, allowed=allowed)
-        except CockpitError:
-            return lambda: os.fsdecode(self.git.call(*arguments))
-        return lambda: os.fsdecode(finish(b""))
+    def uncommitted(self) -> list[str]:
+        self.require_git()
+        return [] if self.commit else self._ours(self._changes()[0].uncommitted)
 
-    @cached_property
-    def changes(self) -> dict[str, str]:
-        """git's two letters for each session file or event that is not as committed."""
-        entries = [] if self.commit else self._status().split("\0")[:-1]
-        found = {os.path.relpath(f"/{entry[3:]}", f"/{self._checkout.prefix}"): entry[:2] for entry in entries}
-        return {path: mark for path, mark in found.items() if self._is_ours(path)}
+    def ignored(self) -> list[str]:
+        self.require_git()
+        return [] if self.commit else self._ours(self._changes()[1])
+
+    def _ours(self, from_top: list[str]) -> list[str]:
+        paths = (os.path.relpath(f"/{path}", f"/{self._checkout.prefix}") for path in from_top)
+        return list(filter(self._is_ours, paths))
 
     def _is_ours(self, path: str) -> bool:
         """git names an ignored folder, not its files. Editors' litter and other tools' folders are not ours."""
         is_above = not path.strip("./") or any(is_under(folder, path) for folder in self.watched)
         return is_above or path == self._record.state_path or path.lower().endswith((".md", ".jsonl"))
 
-    @cached_property
     def last_change(self) -> list[str]:
         """The commit that last changed the state, then its parents."""
-        return self._last_change().split()[1:]
+        self.require_git()
+        return self._last_change(b"").decode().split()[1:]
 
     def holds_last_commit(self) -> bool:
         """A branch may be named like a commit id, so the answer itself must be that id."""
-        return self._base().startswith(self._record.state.last_commit)
+        self.require_git()
+        return self._base(b"").decode().startswith(self._record.state.last_commit)
 
     def work_since(self, commit: str) -> int:
+        if commit == (self.commit or self._changes()[0].commit):
+            return 0
         ours = [f":(exclude,literal){folder}" for folder in (*self._folders, FOLDER) if folder != "."]
         options = ("--count", "--no-merges", "--full-history")
-        return int(self.git.call("rev-list", *options, f"{commit}..{self._tip}", "--", ".", *ours))
+        return int(self.require_git().call("rev-list", *options, f"{commit}..{self._tip}", "--", ".", *ours))
 
     def hides_change(self, first: str) -> bool:
         """A shallow clone's first commit seems to change every file. A child of `last_commit` did change the state."""
-        if not self.git.is_shallow:
+        if not self.require_git().is_shallow:
             return False
-        header = self.git.call("cat-file", "commit", first).partition(b"\n\n")[0].decode(errors="replace")
+        header = self.require_git().call("cat-file", "commit", first).partition(b"\n\n")[0].decode(errors="replace")
         return "\nparent " in header and f"\nparent {self._record.state.last_commit}" not in header
