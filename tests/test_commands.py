@@ -157,7 +157,7 @@ def test_init_writes_the_settings_once(repo):
     assert ".cockpit/config.toml" in repo.json("init --dry-run")["written"]
     assert repo.git("status --porcelain") == ""
     repo.cockpit("init --only evidence --no-hooks")
-    assert repo.json("init")["written"] == []
+    assert repo.json("init --only evidence --no-hooks")["written"] == []
     repo.cockpit("check --strict")
 
 
@@ -183,6 +183,8 @@ def test_the_demo_breaks_exactly_four_claims_and_mends_them(tmp_path):
     demo = Repo(tmp_path, "repo/cockpit-demo", init=False)
     assert (demo.statuses(), len(demo.json("runs")["runs"])) == (["valid"] * 6, 6)
     assert demo.git("status --porcelain") == ""
+    demo.cockpit("check --strict")
+    assert demo.json("next")["phase"] == "double-typos"
     home.cockpit("demo --break")
     assert demo.statuses() == ["valid"] * 2 + ["recheck"] * 4
     demo.cockpit("demo --restore")

@@ -87,10 +87,13 @@ def test_plain_has_no_colour_even_on_a_terminal(project, options, coloured):
 
 
 def test_reading_writes_nothing_and_imports_no_library(project):
+    project.cockpit("init --only sessions --no-hooks")
     before = project.files()
     for command in ("status", "check", "check --at HEAD", "check --fix", "next"):
         imported = project.cockpit(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        assert [name for name in ("yaml", "msgspec", "blake3", "sqlite3", " inspect") if name in imported] == []
+        assert [
+            name for name in ("yaml", "tomllib", "msgspec", "blake3", "sqlite3", " inspect") if name in imported
+        ] == []
     assert project.files() == before
 
 

@@ -80,6 +80,7 @@ def test_a_file_as_people_save_it_reads_and_closes_like_a_clean_one(project, for
     [
         ("phase-4.6-auth", "PHASE-4-6-AUTH.md", True),
         ("Phase 2: log_in", "2-login", True),
+        ("été—4·6", "ÉTÉ-4.6.md", True),
         ("4.6", "46", False),
         ("4.1", "4.10", False),
         ("phaser", "r", False),
@@ -226,7 +227,10 @@ def test_odd_files_and_names_neither_hang_nor_crash(project):
 
 
 @pytest.mark.parametrize("heading", ["## Now — Next 3", "## NOW - next 3 to ship (in order)", "### Now: Next to ship"])
-@pytest.mark.parametrize("items", ["| # | Item |\n|--|:-:|\n| 1 | A |\n| 2 | B |\n\nNo more.", "In order:\n1) A\n- B"])
+@pytest.mark.parametrize(
+    "items",
+    ["| # | Item |\n|--|:-:|\n| 1 | A |\n| 2 | B |\n\nNo more.", "In order:\n1) A\n   - a detail\n#12 too\n- B"],
+)
 def test_the_next_three_are_found_under_any_spelling_of_their_heading(heading, items):
     assert next_three(f"# Roadmap\n\n{heading}\n\n{items}\n\n---\n\n## Blocked\n- C\n") == ["A", "B"]
     assert focus("# Now\n## Current Focus (1 sentence)\n<!-- x -->\nA\nB\n\n---\n## Then\nC") == "A B"

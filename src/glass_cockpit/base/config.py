@@ -15,6 +15,11 @@ CONFIG_FILE = f"{FOLDER}/config.toml"
 PARTS = ("sessions", "evidence")
 _LEVELS = ("off", "warn", "fail")
 _KEYS = ("parts", "ignore", "rules", "handoff", "handoff.stale_after_minutes")
+# The settings as `init` leaves them. Importing a TOML parser to read these would add a sixth to `status`.
+_UNTOUCHED: dict[tuple[bytes, ...], tuple[str, ...]] = {
+    (f"parts = {list(parts)}".replace("'", '"').encode(), b"ignore = []", b"[rules]"): parts
+    for parts in (PARTS, PARTS[:1], PARTS[1:])
+}
 
 
 class Config(NamedTuple):
@@ -37,6 +42,9 @@ def read_config(root: str) -> Config:
 
 
 def parse_config(content: bytes) -> Config:
+    settings = [line for line in content.split(b"\n") if line[:1] not in (b"", b"#")]
+    if parts := _UNTOUCHED.get(tuple(settings)):
+        return Config(parts)
     import tomllib
 
     if len(content) > CONFIG_BYTES:

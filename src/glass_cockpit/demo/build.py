@@ -16,6 +16,7 @@ from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 
 _STUDY = Path(__file__).with_name("study")
+_SESSIONS, _LOG = _STUDY.with_name("sessions"), _STUDY.with_name("log.md")
 _DEFAULT_FOLDER = "cockpit-demo"
 _STRICT, _LOOSE = "return answer == meant", "return answer[:2] == meant[:2]"
 
@@ -37,7 +38,7 @@ def demo(
     break_: Annotated[bool, Doc("Quietly loosen the grader, so that four claims need a recheck.")] = False,
     restore: Annotated[bool, Doc("Mend the grader.")] = False,
 ) -> Reply:
-    """Build a small example study, with six runs and six claims.
+    """Build a small example study, with six runs, six claims and one closed session.
 
     It is a git repository of its own. Inside it, DIR may be left out.
     """
@@ -64,6 +65,8 @@ def _build(folder: Path) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     for file in filter(Path.is_file, _STUDY.iterdir()):
         shutil.copyfile(file, folder / file.name)
+    for file in filter(Path.is_file, _SESSIONS.rglob("*")):
+        write_atomically(str(folder / file.relative_to(_SESSIONS)), file.read_bytes())
     (folder / ".gitignore").write_text("__pycache__/\n")
     git = Git(str(folder))
     git.call("init", "-q", "-b", "main")
@@ -73,6 +76,9 @@ def _build(folder: Path) -> str:
         _cockpit(folder, "run", "--", "python3", *command.split())
         output, field = citation.split("#")
         _cockpit(folder, "claim", text.format(json.loads((folder / output).read_text())[field]), "--cite", citation)
+    log = json.loads(_cockpit(folder, "new", "log", "compare-correctors", "--json"))["path"]
+    shutil.copyfile(_LOG, folder / log)
+    _cockpit(folder, "close", "--next", "double-typos")
     _commit(git, "Record the results")
     return f"Built a study of spelling correctors in {os.path.relpath(folder)}: six runs, six claims."
 
@@ -85,7 +91,7 @@ def _edit_grader(folder: Path, old: str, new: str) -> str:
     return f"judge.py now says: {new}"
 
 
-def _cockpit(folder: Path, *arguments: str) -> None:
+def _cockpit(folder: Path, *arguments: str) -> str:
     environment = {name: value for name, value in os.environ.items() if name != "COCKPIT_REPO"}
     environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), environment.get("PATH", os.defpath)])
     command = [sys.executable, "-P", "-m", "glass_cockpit", *arguments]
@@ -93,6 +99,7 @@ def _cockpit(folder: Path, *arguments: str) -> None:
     if done.returncode:
         message = f"`cockpit {shlex.join(arguments)}` failed: {' '.join(done.stderr.split())}"
         raise CockpitError("demo-failed", message, f"Remove {folder}, and try again.")
+    return done.stdout
 
 
 def _commit(git: Git, subject: str) -> None:

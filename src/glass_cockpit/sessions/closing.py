@@ -11,6 +11,7 @@ from glass_cockpit.base.text import nearest, some
 from glass_cockpit.sessions.frontmatter import Broken
 from glass_cockpit.sessions.history import committed_state, head_commit
 from glass_cockpit.sessions.migrations import compare_migrations
+from glass_cockpit.sessions.names import stem
 from glass_cockpit.sessions.prompt_rules import linked_names
 from glass_cockpit.sessions.record import OPEN, Prompt, Record, split_commas
 from glass_cockpit.sessions.rules import refuse_failures, session_findings
@@ -53,7 +54,7 @@ def plan_close(record: Record, checkout: Checkout, intent: Intent, levels: Mappi
         edits[log] = with_frontmatter(log, record.tree.read(log), {"phase": [*named, *unnamed]})
     changes: Changes = {"updated_at": today(), "last_session_id": session, **at_commit(head_commit(checkout), session)}
     changes |= _phases(record, list(shipped), worked) | _migrations(record)
-    changes |= _pointers(record, chosen or _following(record, intent, shipped))
+    changes |= _pointers(record, chosen or _following(record, intent, shipped), intent.next)
     edits[record.state_path] = record.state.edited(changes)
     after = Record(EditedTree(record.tree, edits), record.state_path)
     refuse_failures(
@@ -162,8 +163,15 @@ def _waiting(record: Record, left: dict[str, Prompt]) -> set[str]:
     return parents | {path for path, prompt in left.items() if open_links(prompt, "next_after")}
 
 
-def _pointers(record: Record, following: Prompt | None) -> Changes:
-    return {"next_phase": following and record.phase_for(following), "next_prompt": following and following.path}
+def _pointers(record: Record, following: Prompt | None, typed: str | None) -> Changes:
+    """The phase is spelled as the state has it, else as it was typed."""
+    if not following:
+        return {"next_phase": None, "next_prompt": None}
+    if following == record.next_prompt:
+        return {}
+    known = [*record.state.queued, *record.state.backlog]
+    phase = record.among(following.name, known) or stem(typed or following.name).lower()
+    return {"next_phase": phase, "next_prompt": following.path}
 
 
 def _phases(record: Record, shipped: list[str], worked: Prompt | None) -> Changes:

@@ -42,7 +42,9 @@ def blank_prompt(record: Record, phase: str) -> tuple[str, bytes]:
     """It goes where the state already looks for it, if the state does."""
     awaited = clean_path(record.state.next_prompt or "")
     is_awaited = awaited.lower().endswith(".md") and not is_outside(awaited) and record.among(phase, [stem(awaited)])
-    path = awaited if is_awaited else clean_path(f"{record.state.sessions_dir}/{file_slug(phase).upper()}.md")
+    # A README is no prompt.
+    name = "PHASE-README" if phase.upper() == "README" else file_slug(phase).upper()
+    path = awaited if is_awaited else clean_path(f"{record.state.sessions_dir}/{name}.md")
     if record.tree.exists(path):
         raise _exists(path)
     content = filled(template(record, PROMPT), prompt_slots(phase))
@@ -68,8 +70,8 @@ def draft_prompt(record: Record, slug: str) -> Draft:
         phase = named
     changes: Changes = {"next_phase": phase, "next_prompt": path} if is_next else {}
     changes |= {} if record.among(phase, state.queued) else {"phases_queued": [*state.queued, phase]}
-    if record.among(phase, backlog := state.values.get("phases_backlog", [])):
-        changes["phases_backlog"] = record.without(backlog, [phase])
+    if record.among(phase, state.backlog):
+        changes["phases_backlog"] = record.without(state.backlog, [phase])
     edits = {path: content} | ({record.state_path: state.edited(changes)} if changes else {})
     return Draft(path, edits, {"phase": phase, "is_next": is_next})
 

@@ -6,7 +6,7 @@ import re
 PENDING = "pending"
 _NO_VALUE = frozenset({"", "~", "-", "—", "null", "nil", "none", "n/a", "tbd", "todo", PENDING})
 
-_PUNCTUATION = r"[\s!-/:-@\[-`{-~\u2010-\u2027]+"
+_PUNCTUATION = r"[\s!-/:-@\[-`{-~]+"
 _NOISE = re.compile(rf"^phase(?![a-z])|(?<=\d)({_PUNCTUATION})(?=\d)|{_PUNCTUATION}")
 _DATED = re.compile(r"(?:\d\d)?(\d\d-\d\d-\d\d)(?:-(\d{1,9})\b)?")
 
@@ -22,7 +22,11 @@ def composed(name: str) -> str:
 
 def phase_key(name: str) -> str:
     """Equal for a phase and its prompt. Punctuation counts only between digits: 4.6 is 4-6, and is not 46."""
-    name = composed(name).casefold().strip().removesuffix(".md")
+    if not name.isascii():
+        from unicodedata import category
+
+        name = "".join("-" if category(letter)[0] == "P" else letter for letter in composed(name.removesuffix(".md")))
+    name = name.casefold().strip().removesuffix(".md")
     return _NOISE.sub(lambda noise: "." if noise[1] else "", name) or name
 
 

@@ -13,7 +13,7 @@ def prose_lines(text: str) -> Iterator[tuple[int, str]]:
         if line.lstrip().startswith(("```", "~~~")):
             fenced = not fenced
         elif not fenced:
-            yield number, line.strip()
+            yield number, line.rstrip()
 
 
 def is_rule(line: str) -> bool:
@@ -22,13 +22,18 @@ def is_rule(line: str) -> bool:
 
 
 def cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.strip("|").split("|")]
+    return [cell.strip() for cell in line.strip().strip("|").split("|")]
+
+
+def heading_level(line: str) -> int:
+    """0 for any other line, such as one that starts with `#12`."""
+    return len(line) - len(line.lstrip("#")) if line.startswith(("# ", "##")) else 0
 
 
 def section(text: str, *titles: str) -> list[str]:
     """The lines under the first heading that holds one of these titles, whatever its dashes and other words."""
     lines = [line for _, line in prose_lines(text)]
-    headings = [(place, len(line) - len(line.lstrip("#"))) for place, line in enumerate(lines) if line[:1] == "#"]
+    headings = [(place, level) for place, line in enumerate(lines) if (level := heading_level(line))]
     for title in titles:
         for place, level in headings:
             if f" {title} " in _words(lines[place]):
@@ -46,7 +51,7 @@ def opening(prompt: str, most: int) -> list[str]:
 
 
 def focus(now: str) -> str:
-    return " ".join(line for line in section(now, "current focus", "focus") if not is_rule(line))
+    return " ".join(line.strip() for line in section(now, "current focus", "focus") if not is_rule(line))
 
 
 def next_three(roadmap: str) -> list[str]:
@@ -61,5 +66,6 @@ def next_three(roadmap: str) -> list[str]:
 def _item(line: str) -> str:
     if line.startswith("|"):
         return " · ".join(cell for cell in cells(line) if cell and not cell.isdigit())
-    mark, _, rest = line.partition(" ")
-    return rest.strip() if mark in ("-", "*", "+") or (mark[-1] in ".)" and mark[:-1].isdigit()) else ""
+    # An indented line belongs to the item above.
+    mark, _, rest = line.removeprefix(" ").partition(" ")
+    return rest.strip() if mark in ("-", "*", "+") or (mark.endswith((".", ")")) and mark[:-1].isdigit()) else ""

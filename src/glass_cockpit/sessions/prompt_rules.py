@@ -74,7 +74,7 @@ def linked_names(record: Record, prompt: Prompt, key: str) -> list[str]:
 def _other_names(record: Record) -> set[str]:
     """Phases that have no prompt, and sessions by their id, their day and number, or their slug."""
     state = record.state
-    phases = [*state.shipped, *state.queued, *state.values.get("phases_backlog", []), state.current_phase or ""]
+    phases = [*state.shipped, *state.queued, *state.backlog, state.current_phase or ""]
     phases += [phase for named in record.log_phases.values() if isinstance(named, list) for phase in named]
     sessions = [name for log in record.logs for name in (log, log[:12], log[13:])]
     return set(map(record.key, [*phases, *sessions, state.next_phase or ""]))

@@ -131,13 +131,6 @@ class Record:
             return self.prompts[path]
         return self._by_key.get(self.key(name)) or self._by_key.get(self.key(stem(name)))
 
-    def phase_for(self, prompt: Prompt) -> str:
-        """As the state spells it, if it does."""
-        if prompt == self.next_prompt and self.state.next_phase and not self.prompt_for(self.state.next_phase):
-            return self.state.next_phase
-        known = [self.state.next_phase or "", *self.state.queued, *self.state.values.get("phases_backlog", [])]
-        return self.among(prompt.name, known) or prompt.name.lower()
-
     def among(self, phase: str, phases: list[str]) -> str | None:
         """The one of these that is the same phase."""
         key = self.key(phase)

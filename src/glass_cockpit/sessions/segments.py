@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glass_cockpit.sessions.names import clean_path, is_outside
-from glass_cockpit.sessions.pages import cells, is_rule, prose_lines
+from glass_cockpit.sessions.pages import cells, heading_level, is_rule, prose_lines
 from glass_cockpit.sessions.record import Record
 from glass_cockpit.sessions.tree import Tree
 
@@ -29,7 +29,7 @@ def mentions(record: Record) -> Iterator[Mention]:
     heading, columns = "", list[int]()
     for (number, line), (_, below) in zip(lines, [*lines[1:], (0, "")], strict=False):
         own = _segment_id(line)
-        heading = own if line.startswith("#") else heading
+        heading = own if heading_level(line) else heading
         if "|" in below and is_rule(below):
             columns = [at for at, cell in enumerate(cells(line.lower())) if any(word in cell for word in _PATH_WORDS)]
         elif columns and "|" in line:

@@ -65,6 +65,7 @@ class State:
         self.last_commit: str = values.get("last_commit", PENDING).strip().lower()
         self.shipped: list[str] = values.get("phases_shipped", [])
         self.queued: list[str] = values.get("phases_queued", [])
+        self.backlog: list[str] = values.get("phases_backlog", [])
         self.sessions_dir = clean_path(values.get("sessions_dir") or "docs/plan/sessions")
         self.logs_dir = clean_path(values.get("logs_dir") or "session-logs")
 
