@@ -148,6 +148,17 @@ def test_a_killed_unfinished_close_is_not_completed_as_a_shipped_one(project):
     assert project.json("close")["shipped"] == []
 
 
+@pytest.mark.parametrize("lost", [[STATE], [SEARCH], [STATE, SEARCH]])
+def test_a_close_of_which_only_part_was_kept_is_noticed_and_completed(project, lost):
+    project.new_log()
+    project.cockpit("close")
+    closed = project.files()
+    project.call(["git", "checkout", "--", *lost])
+    assert project.findings()[0]["fix"].startswith("cockpit close")
+    project.cockpit("close")
+    assert project.files() == closed
+
+
 def test_of_two_closes_at_once_one_ships(project):
     project.new_log()
     both = [project.start("cockpit close") for _ in range(2)]

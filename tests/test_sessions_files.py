@@ -40,6 +40,7 @@ def accents(project):
 def linked_folder(project):
     (project.root / "session-logs").rename(project.root / "docs/logs")
     (project.root / "session-logs").symlink_to("docs/logs")
+    project.set(notes="The logs moved")
 
 
 FORMS = {
@@ -55,6 +56,7 @@ FORMS = {
     "a log's id": lambda project: project.edit(LOGIN, FIRST_LOG, "24-01-01-001-login"),
     "a list of logs": lambda project: project.edit(LOGIN, f" {FIRST_LOG}", f"\n  - '{FIRST_LOG}'\n  - {FIRST_LOG}"),
     "an id with .md": lambda project: project.set(last_session_id="24-01-01-001-login.md"),
+    "a local date": lambda project: project.set(updated_at="31.01.2024"),
     "accents": accents,
     "a README": lambda project: [project.write(f"{folder}/README.md", "Notes") for folder in (PROMPTS, "session-logs")],
     "placeholders": lambda project: project.write(EXPORT, prompt(next_after="<id>", parent_prompt="a/<parent>.md # x")),
@@ -68,7 +70,6 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_as_people_save_it_reads_and_closes_like_a_clean_one(project, form):
     FORMS[form](project)
-    project.set(notes="Saved") if form == "a linked folder" else None
     project.commit()
     assert project.findings() == project.findings("--at HEAD") == []
     project.new_log()
@@ -135,10 +136,11 @@ def test_an_edit_keeps_the_frontmatters_layout(before, after):
         ("---\nstatus: queued\nstatus: shipped\n---\n", 3),
         ("---\nstatus: queued\ntitle: a: b\n---\n", 3),
         ('---\nstatus: "queued\ntitle: a\n---\n', 2),
+        ("---\rstatus: queued\r---\r", 1),
         ("---\nJust words\n---\n", 2),
         ("---\na: " + "[" * 100_000 + "\n---\n", 2),
     ],
-    ids=["unclosed", "twice", "colon", "quote", "prose", "deep"],
+    ids=["unclosed", "twice", "colon", "quote", "CR", "prose", "deep"],
 )
 def test_broken_frontmatter_gets_its_line_and_column(text, line):
     with pytest.raises(Broken) as caught:
@@ -229,7 +231,11 @@ def test_odd_files_and_names_neither_hang_nor_crash(project):
 @pytest.mark.parametrize("heading", ["## Now — Next 3", "## NOW - next 3 to ship (in order)", "### Now: Next to ship"])
 @pytest.mark.parametrize(
     "items",
-    ["| # | Item |\n|--|:-:|\n| 1 | A |\n| 2 | B |\n\nNo more.", "In order:\n1) A\n   - a detail\n#12 too\n- B"],
+    [
+        "1.\xa0A\r2. B",
+        "| # | Item |\n|--|:-:|\n| 1 | A |\n| 2 | B |\n\nNo more.",
+        "In order:\n1) A\n   - a detail\n#12 too\n- B",
+    ],
 )
 def test_the_next_three_are_found_under_any_spelling_of_their_heading(heading, items):
     assert next_three(f"# Roadmap\n\n{heading}\n\n{items}\n\n---\n\n## Blocked\n- C\n") == ["A", "B"]

@@ -104,15 +104,16 @@ class Git:
 
     def start_commits(self, *selection: str) -> Callable[[], list[Commit]]:
         """Newest first. None before the first commit."""
-        finish = self.start("rev-list", "--no-commit-header", "--format=%H %cs %s", *selection, allowed=(128,))
-        return lambda: [Commit(*row.split(" ", 2)) for row in finish(b"").decode(errors="replace").split("\n")[:-1]]
+        finish = self.start("rev-list", "--format=%H %cs %s", *selection, allowed=(128,))
+        # Every other line is a header, which only a recent git can leave out.
+        return lambda: [Commit(*row.split(" ", 2)) for row in finish(b"").decode(errors="replace").split("\n")[1::2]]
 
     def commit_id(self, revision: str) -> str:
         """Empty if there is no such commit."""
         # In `:/text`, a suffix would be part of the text.
         for suffix in ("", "^{commit}"):
-            query = ("rev-parse", "--verify", "--quiet", "--end-of-options", revision + suffix)
-            if not (revision := "".join(self.lines(*query, allowed=(1, 128)))).isalnum():
+            query = ("rev-parse", "--verify", "--quiet", revision + suffix)
+            if revision.startswith("-") or not (revision := "".join(self.lines(*query, allowed=(1, 128)))).isalnum():
                 return ""
         return revision
 

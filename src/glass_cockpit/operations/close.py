@@ -11,9 +11,10 @@ from glass_cockpit.operations.wording import findings_json, report_lines
 from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
 from glass_cockpit.sessions import journal
-from glass_cockpit.sessions.closing import Closing, Intent, plan_close
+from glass_cockpit.sessions.closing import Closing, plan_close
 from glass_cockpit.sessions.record import Record, require_record
 from glass_cockpit.sessions.saving import planned, save
+from glass_cockpit.sessions.succession import Intent
 
 
 def close(

@@ -7,26 +7,16 @@ from typing import NamedTuple
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.findings import Level
-from glass_cockpit.base.text import nearest, some
 from glass_cockpit.sessions.frontmatter import Broken
 from glass_cockpit.sessions.history import committed_state, head_commit
 from glass_cockpit.sessions.migrations import compare_migrations
-from glass_cockpit.sessions.names import stem
-from glass_cockpit.sessions.prompt_rules import linked_names
-from glass_cockpit.sessions.record import OPEN, Prompt, Record, split_commas
+from glass_cockpit.sessions.record import Prompt, Record, split_commas
 from glass_cockpit.sessions.rules import refuse_failures, session_findings
 from glass_cockpit.sessions.saving import Edits, unreadable, with_frontmatter
 from glass_cockpit.sessions.state import Changes, at_commit, today
 from glass_cockpit.sessions.state_rules import next_phase_mismatch, next_prompt_closed, next_prompt_missing
+from glass_cockpit.sessions.succession import UNCHANGED, Intent, following_prompt, open_prompt, pointers_to
 from glass_cockpit.sessions.tree import EditedTree
-
-_UNCHANGED = "Nothing was changed."
-
-
-class Intent(NamedTuple):
-    next: str | None = None
-    park: bool = False
-    unfinished: bool = False
 
 
 class Closing(NamedTuple):
@@ -39,35 +29,42 @@ class Closing(NamedTuple):
 
 def plan_close(record: Record, checkout: Checkout, intent: Intent, levels: Mapping[str, Level]) -> Closing:
     """The prompt is written first and the state last, so that `check` sees a close that stops in between."""
+    if not record.new_logs and record.left_open and record.state.last_session_id in record.logs:
+        return _completion(record, record.left_open)
     session = _new_session(record)
     pointers = [*next_prompt_missing(record), *next_phase_mismatch(record)]
-    refuse_failures(pointers + ([] if record.is_half_closed else [*next_prompt_closed(record)]), _UNCHANGED)
+    refuse_failures(pointers + ([] if record.is_half_closed else [*next_prompt_closed(record)]), UNCHANGED)
     named = _named_phases(record, session)
-    chosen = _open_prompt(record, intent.next) if intent.next else None
+    chosen = open_prompt(record, intent.next) if intent.next else None
     worked = _worked_on(record, checkout, intent, chosen, named)
     shipped = {} if intent.unfinished else _shipping(record, worked, named, chosen)
     edits: Edits = {}
     for prompt in filter(None, [worked] if intent.unfinished else shipped.values()):
         edits[prompt.path] = _linked(record, prompt, session, "in-progress" if intent.unfinished else "shipped")
-    if unnamed := record.without(list(shipped), named):
-        log = record.logs[session]
-        edits[log] = with_frontmatter(log, record.tree.read(log), {"phase": [*named, *unnamed]})
+    edits |= _naming(record, session, list(shipped))
     changes: Changes = {"updated_at": today(), "last_session_id": session, **at_commit(head_commit(checkout), session)}
     changes |= _phases(record, list(shipped), worked) | _migrations(record)
-    changes |= _pointers(record, chosen or _following(record, intent, shipped), intent.next)
+    changes |= pointers_to(record, chosen or following_prompt(record, intent, shipped), intent.next)
     edits[record.state_path] = record.state.edited(changes)
     after = Record(EditedTree(record.tree, edits), record.state_path)
     refuse_failures(
-        session_findings(after, checkout, no_git=True), f"It would fail after the close. {_UNCHANGED}", levels
+        session_findings(after, checkout, no_git=True), f"It would fail after the close. {UNCHANGED}", levels
     )
     return Closing(session, list(shipped), edits, after)
+
+
+def _completion(record: Record, prompt: Prompt) -> Closing:
+    """The state has moved on already."""
+    session, shipped = record.state.last_session_id, [record.state.current_phase or ""]
+    edits = {prompt.path: _linked(record, prompt, session, "shipped")} | _naming(record, session, shipped)
+    return Closing(session, shipped, edits, record)
 
 
 def _new_session(record: Record) -> str:
     if not record.new_logs:
         since = f" since {record.state.last_session_id}" if record.state.has_session else ""
         slug = shlex.quote(record.next_prompt.name.lower()) if record.next_prompt else "SLUG"
-        message = f"{record.state.logs_dir} has no new log{since}. {_UNCHANGED}"
+        message = f"{record.state.logs_dir} has no new log{since}. {UNCHANGED}"
         raise Refused("no-new-log", message, f"cockpit new log {slug}")
     return record.new_logs[-1]
 
@@ -78,17 +75,10 @@ def _named_phases(record: Record, session: str) -> list[str]:
     return split_commas(named)
 
 
-def _open_prompt(record: Record, name: str) -> Prompt:
-    if not (prompt := record.prompt_for(name)):
-        near = nearest(name.lower(), [prompt.name.lower() for prompt in record.open_prompts], 3)
-        message = f"No prompt matches {name}{f'; the nearest: {some(near)}' if near else ''}. {_UNCHANGED}"
-        raise Refused("next-prompt-missing", message, f"cockpit new prompt {shlex.quote(name)}")
-    if prompt.broken:
-        raise unreadable(prompt.path, prompt.broken)
-    if prompt.status not in OPEN:
-        message = f"{prompt.path} cannot be next: its status is {prompt.status or 'missing'}. {_UNCHANGED}"
-        raise Refused("next-prompt-closed", message, "Give --next a prompt whose status is queued.")
-    return prompt
+def _naming(record: Record, session: str, shipped: list[str]) -> Edits:
+    log, named = record.logs[session], _named_phases(record, session)
+    unnamed = record.without(shipped, named)
+    return {log: with_frontmatter(log, record.tree.read(log), {"phase": [*named, *unnamed]})} if unnamed else {}
 
 
 def _worked_on(
@@ -102,11 +92,11 @@ def _worked_on(
     if chosen == prompt:
         if others or ((before := committed_state(checkout, record.state_path)) and before.is_parked):
             return None
-        message = f"{phase} cannot both ship and be next. {_UNCHANGED}"
+        message = f"{phase} cannot both ship and be next. {UNCHANGED}"
         raise Refused("next-is-current", message, "cockpit close --unfinished")
     for other in others:
         if record.among(other, record.state.queued) or record.prompt_for(other) in record.open_prompts:
-            message = f"The new log says that {other} shipped, but the phase in hand is {phase}. {_UNCHANGED}"
+            message = f"The new log says that {other} shipped, but the phase in hand is {phase}. {UNCHANGED}"
             fix = f"Correct the log's phase. If it is right: cockpit close --next {shlex.quote(prompt.name.lower())}"
             raise Refused("log-names-other-phase", message, fix)
     return prompt
@@ -131,47 +121,6 @@ def _linked(record: Record, prompt: Prompt, session: str, status: str) -> bytes:
     logs += [] if log in map(record.log_file, logs) else [log]
     changes = {"status": [status], "session_id": [session], "session_log": logs}
     return with_frontmatter(prompt.path, record.tree.read(prompt.path), changes)
-
-
-def _following(record: Record, intent: Intent, shipped: dict[str, Prompt | None]) -> Prompt | None:
-    """The first in the queue that waits for no open prompt. With no queue, the one open prompt that is ready."""
-    queue = record.without(record.state.queued, [*shipped, *record.state.shipped])
-    if intent.park and queue:
-        message = f"The project cannot be parked while the queue holds {some(queue)}. {_UNCHANGED}"
-        raise Refused("parked-with-queue", message, f"cockpit close --next {shlex.quote(queue[0])}")
-    if intent.park or (intent.unfinished and record.next_prompt):
-        return None if intent.park else record.next_prompt
-    left = {prompt.path: prompt for prompt in record.open_prompts if prompt not in shipped.values()}
-    waiting = _waiting(record, left)
-    for phase in queue:
-        if not (prompt := record.prompt_for(phase)) or prompt.path not in waiting:
-            return _open_prompt(record, phase)
-    if len(ready := [prompt for path, prompt in left.items() if path not in waiting]) > 1:
-        message = f"Any of {some([prompt.name for prompt in ready])} could be next. {_UNCHANGED}"
-        raise Refused("next-unclear", message, f"cockpit close --next {shlex.quote(ready[0].name.lower())}")
-    return next(iter(ready or left.values()), None)
-
-
-def _waiting(record: Record, left: dict[str, Prompt]) -> set[str]:
-    """A prompt waits for the one that it comes after, and a parent for its slices."""
-
-    def open_links(prompt: Prompt, key: str) -> list[str]:
-        targets = map(record.prompt_for, linked_names(record, prompt, key))
-        return [target.path for target in targets if target and target.path in left]
-
-    parents = {parent for prompt in left.values() for parent in open_links(prompt, "parent_prompt")}
-    return parents | {path for path, prompt in left.items() if open_links(prompt, "next_after")}
-
-
-def _pointers(record: Record, following: Prompt | None, typed: str | None) -> Changes:
-    """The phase is spelled as the state has it, else as it was typed."""
-    if not following:
-        return {"next_phase": None, "next_prompt": None}
-    if following == record.next_prompt:
-        return {}
-    known = [*record.state.queued, *record.state.backlog]
-    phase = record.among(following.name, known) or stem(typed or following.name).lower()
-    return {"next_phase": phase, "next_prompt": following.path}
 
 
 def _phases(record: Record, shipped: list[str], worked: Prompt | None) -> Changes:

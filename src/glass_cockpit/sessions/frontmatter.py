@@ -43,6 +43,8 @@ def read_fields(content: bytes | OSError) -> Fields | None:
     if not (block := BLOCK.match(content)):
         if b"\0" in content:
             raise Broken("it is not saved as UTF-8", 1, 1)
+        if b"---\r" in content and b"\n" not in content:
+            raise Broken("its lines end in CR alone, where LF or CRLF is needed", 1, 1)
         return None
     if block[2] is None:
         raise Broken("the frontmatter is never closed by a line of ---", block[1].count(b"\n"), 1)

@@ -5,7 +5,7 @@ import os
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.files import read_bytes, write_atomically
-from glass_cockpit.sessions.closing import Intent
+from glass_cockpit.sessions.succession import Intent
 
 
 def _path(checkout: Checkout) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 
 PENDING = "pending"
-_NO_VALUE = frozenset({"", "~", "-", "—", "null", "nil", "none", "n/a", "tbd", "todo", PENDING})
+_NO_VALUE = frozenset({"", "~", "-", "—", "null", "nil", "none", "n/a", "tbd", PENDING})
 
 _PUNCTUATION = r"[\s!-/:-@\[-`{-~]+"
 _NOISE = re.compile(rf"^phase(?![a-z])|(?<=\d)({_PUNCTUATION})(?=\d)|{_PUNCTUATION}")

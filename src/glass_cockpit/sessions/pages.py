@@ -9,7 +9,7 @@ def prose_lines(text: str) -> Iterator[tuple[int, str]]:
     if "<!--" in text:
         text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
     fenced = False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.replace("\xa0", " ").splitlines(), 1):
         if line.lstrip().startswith(("```", "~~~")):
             fenced = not fenced
         elif not fenced:

@@ -106,6 +106,15 @@ class Record:
         linked = set(map(stem, self.linked_logs(self.next_prompt)))
         return not linked or not linked.isdisjoint(self.new_logs)
 
+    @property
+    def left_open(self) -> Prompt | None:
+        """The prompt of the phase that `close` shipped, if that edit was lost, as when only the state is committed."""
+        phase = self.state.current_phase
+        if not (phase and self.state.is_sealed and self.among(phase, self.state.shipped)):
+            return None
+        prompts = (prompt for prompt in self.open_prompts if prompt != self.next_prompt)
+        return next((prompt for prompt in prompts if self.key(prompt.name) == self.key(phase)), None)
+
     def file(self, written: str) -> str | None:
         """The file that a path in the state or in frontmatter means."""
         path = clean_path(written)

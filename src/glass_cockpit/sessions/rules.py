@@ -48,7 +48,8 @@ _FILE_RULES: tuple[_Row[Callable[[Record], Iterator[Finding]]], ...] = (
         "`last_session_id` has no log. A warning while it is `pending`, and when a newer log exists.",
         "Correct the id. For a newer log, `cockpit close`.")),
     _Row(state_rules.phase_duplicated, "phases_shipped", "No phase is listed twice", Rule(
-        "phase-duplicated", "fail", "A phase is shipped twice, or is both queued and shipped.", _MEND)),
+        "phase-duplicated", "fail", "A phase is shipped twice, or is both queued and shipped.",
+        f"{_MEND}. If it is the prompt that is still queued, `cockpit close`.")),
     _Row(state_rules.phase_without_log, "phases_shipped logs_dir", "No shipped phase lacks its log", Rule(
         "phase-without-log", "fail", "No log names a shipped phase, counted from the first phase that any log names.",
         "Put `phase: NAME` in the frontmatter of the log that shipped it.")),

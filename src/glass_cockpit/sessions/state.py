@@ -1,7 +1,6 @@
 """`state.json`: what it says, and what is wrong with its form."""
 
 import json
-import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
@@ -26,7 +25,8 @@ _TEXT: _Kind = ("text", lambda value: isinstance(value, str))
 _TEXT_OR_NULL: _Kind = ("text or null", lambda value: isinstance(value, str | None))
 _NAMES: _Kind = ("a list of names in quotes", _is_names)
 _FOLDER: _Kind = ("a folder inside the project", _is_folder)
-_DATE: _Kind = ("a date", lambda value: isinstance(value, str) and re.match(r"\d{4}-[01]\d-[0-3]\d", value))
+# No rule reads the date, so any spelling of one will do.
+_DATE: _Kind = ("a date", lambda value: isinstance(value, str) and any(map(str.isdigit, value)))
 
 # Each key's kind, and an example.
 _REQUIRED = {
