@@ -45,6 +45,8 @@ def test_a_casp_project_keeps_its_folders(project):
     assert project.json("new prompt --slug billing")["path"] == "plans/BILLING.md"
     assert project.json("close")["next_prompt"] == "plans/PHASE-EXPORT.md"
     assert not (project.root / "cockpit").exists()
+    project.write("casp/state.json", None)
+    assert "casp/state.json" in scaffold(str(project.root))
 
 
 def test_status_shows_the_whole_picture(project):

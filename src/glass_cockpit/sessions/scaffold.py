@@ -19,7 +19,8 @@ def scaffold(root: str) -> dict[str, bytes]:
     tree = DiskTree(Checkout(root))
     files: dict[str, bytes] = {}
     if not (record := find_record(tree)):
-        record = Record(tree, STATE_FILES[0])
+        begun = [path for path in STATE_FILES if tree.find(f"{os.path.dirname(path)}/now.md")]
+        record = Record(tree, (begun or STATE_FILES)[0])
         record.state = State(b"{}")
         files = _first_state(record)
     folders = {"<sessions-dir>": record.state.sessions_dir, "<logs-dir>": record.state.logs_dir}
