@@ -40,8 +40,9 @@ class Commit(NamedTuple):
 class Git:
     """git, as seen from one folder. Paths in and out are relative to it."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, index_file: str = "") -> None:
         self.folder = folder
+        self._index_file = {"GIT_INDEX_FILE": index_file} if index_file else {}
         self._ahead: dict[tuple[str, ...], Callable[[bytes], bytes]] = {}
         self._tracked: tuple[object, set[str]] | None = None
 
@@ -51,6 +52,7 @@ class Git:
 
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
         environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+        environment |= self._index_file
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
@@ -88,7 +90,7 @@ class Git:
 
     def start_work_tree(self) -> Callable[[], WorkTree]:
         """`git status` can be slow, so it runs while the caller does something else."""
-        finish = self.start(*_STATUS, "--", ".")
+        finish = self.start(*_STATUS, "--untracked-files=normal", "--", ".")
         return lambda: _work_tree(os.fsdecode(finish(b"")).split("\0")[:-1])
 
     def start_changes(self, folders: Iterable[str]) -> Callable[[], tuple[WorkTree, list[str]]]:
@@ -137,6 +139,10 @@ class Git:
         if not self._tracked or self._tracked[0] != index:
             self._tracked = index, set(self.paths(*_TRACKED))
         return self._tracked[1]
+
+    def untracked(self, *places: str) -> list[str]:
+        """The files there that git neither tracks nor ignores."""
+        return self.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *(f":(literal){p}" for p in places))
 
     def visible(self) -> list[str]:
         """Tracked files, and untracked ones that are not ignored."""

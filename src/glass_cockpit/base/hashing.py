@@ -50,12 +50,12 @@ class Hasher:
     @contextmanager
     def hurrying(self, hurried: bool) -> Iterator[None]:
         """Meanwhile, hashing that would take long raises NotHashedYet instead."""
-        self._hurried, spent_before = hurried, self._seconds_spent
-        self._seconds_spent = 0
+        was_hurried, spent_before = self._hurried, self._seconds_spent
+        self._hurried, self._seconds_spent = hurried or was_hurried, 0
         try:
             yield
         finally:
-            self._hurried = False
+            self._hurried = was_hurried
             self._seconds_spent += spent_before
 
     def file(self, path: str, stat: os.stat_result) -> str:

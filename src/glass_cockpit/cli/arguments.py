@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from glass_cockpit import __version__
@@ -46,10 +47,17 @@ def parse_arguments(words: Sequence[str]) -> Call:
         _say(overview(), 0 if rest or {"-h", "--help"} & {*before} else 2)
     name, after = _command([*rest[1:], "--help"] if rest[0] == "help" else rest)
     own, command = _split(after) if name == "run" else (after, [])
-    arguments = vars(parser_for(OPERATIONS[name]).parse_args([*before, *own, *(["CMD"] if command else [])]))
+    arguments = vars(_parsed(OPERATIONS[name], [*before, *own, *(["CMD"] if command else [])]))
     arguments |= {"command": command} if command else {}
     repo, agent, _ = (arguments.pop(option) for option in ("repo", "agent", "json"))
     return Call(OPERATIONS[name], {key: value for key, value in arguments.items() if value is not None}, repo, agent)
+
+
+def _parsed(operation: Operation, words: list[str]) -> argparse.Namespace:
+    """A list of words may go on after an option, as in `report TEXT --why TEXT FILE`."""
+    parser = parser_for(operation)
+    has_list = any(p.is_positional and p.is_list and not p.is_required for p in operation.parameters())
+    return parser.parse_intermixed_args(words) if has_list and "--" not in words else parser.parse_args(words)
 
 
 def _command(words: Sequence[str]) -> tuple[str, list[str]]:
@@ -103,11 +111,11 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
 
 
 def flag(parameter: Parameter) -> str:
-    return "--" + parameter.name.rstrip("_").replace("_", "-")
+    return "--" + (parameter.doc.flag or parameter.public_name).replace("_", "-")
 
 
 def placeholder(parameter: Parameter) -> str:
-    return parameter.doc.placeholder or "|".join(parameter.choices) or parameter.name.upper()
+    return parameter.doc.placeholder or "|".join(parameter.choices) or parameter.public_name.upper()
 
 
 def _options(parameter: Parameter) -> dict[str, Any]:
@@ -117,11 +125,18 @@ def _options(parameter: Parameter) -> dict[str, Any]:
         return options | {"action": "store_true"}
     # argparse cannot wrap a usage line whose placeholder has brackets.
     name = placeholder(parameter)
-    options |= {"type": parameter.kind, "metavar": name.replace("[RUN:]", "").replace("[", "").replace("]", "")}
+    kind = partial(_structured, parameter) if parameter.is_structured else parameter.kind
+    options |= {"type": kind, "metavar": name.replace("[RUN:]", "").replace("[", "").replace("]", "")}
     options |= {"choices": parameter.choices} if parameter.choices else {}
     if not parameter.is_positional:
         return options | {"required": parameter.is_required, "action": "append" if parameter.is_list else "store"}
     return options if parameter.is_required else options | {"nargs": "*" if parameter.is_list else "?"}
+
+
+def _structured(parameter: Parameter, typed: str) -> object:
+    from glass_cockpit.cli.structured import read_structured
+
+    return read_structured(parameter, typed)
 
 
 def overview() -> str:

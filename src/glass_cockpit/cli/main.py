@@ -5,16 +5,18 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NoReturn
 
 from glass_cockpit.base.actor import find_actor
 from glass_cockpit.base.checkout import find_checkout
-from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.errors import CockpitError, explained
 from glass_cockpit.cli.arguments import parse_arguments, wants_json
 from glass_cockpit.cli.output import HashingProgress, print_error, print_reply
 from glass_cockpit.project.view import Project
 
 _SIGINT, _SIGPIPE = 2, 13
+_NEVER_FAIL = ("session-start", "stop", "stop-failure", "pre-commit")
 
 
 def main() -> NoReturn:
@@ -42,21 +44,15 @@ def run_cli(words: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("COCKPIT_DEBUG") and not isinstance(error, CockpitError):
             raise
-        explained = _explained(error)
-        with suppress(OSError):
-            print_error(explained, as_json)
-        return explained.exit_status
+        return _report(explained(error), words, as_json)
 
 
-def _explained(error: Exception) -> CockpitError:
-    if isinstance(error, CockpitError):
-        return error
-    if isinstance(error, OSError):
-        where = f"{error.filename}: " if error.filename else ""
-        fix = "Check the path, its permissions and the disk's free space, then run this again."
-        return CockpitError("system-error", f"{where}{error.strerror or error}.", fix)
-    message = f"Cockpit met a fault of its own: {type(error).__name__}: {error}"
-    return CockpitError("fault", message, "Run it again with COCKPIT_DEBUG=1, and report what that prints.")
+def _report(error: CockpitError, words: Sequence[str], as_json: bool) -> int:
+    # To a client or git, any other status from a hook means "block", and a fault of ours must not trap an agent.
+    is_guard = any(word == "hook" and after in _NEVER_FAIL for word, after in pairwise(words))
+    with suppress(OSError):
+        print_error(error, as_json and not is_guard)
+    return 0 if is_guard else error.exit_status
 
 
 def _open_missing_streams() -> None:

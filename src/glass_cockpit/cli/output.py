@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Self
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import Line, Styled, printable
 from glass_cockpit.operations.definition import Reply
-from glass_cockpit.operations.wording import fix_line
+from glass_cockpit.operations.wording import error_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _COLOURS = {
-    **dict.fromkeys(("pass", "valid", "succeeded", "fresh", "added"), "32"),
-    **dict.fromkeys(("fail", "stale", "recheck", "contradicted", "failed", "lost", "removed"), "31"),
-    **dict.fromkeys(("warn", "unknown", "accepted", "interrupted"), "33"),
-    **dict.fromkeys(("fix", "running"), "36"),
+    **dict.fromkeys(("pass", "valid", "succeeded", "fresh", "added", "verified", "done"), "32"),
+    **dict.fromkeys(("fail", "stale", "recheck", "contradicted", "failed", "lost", "removed", "rejected"), "31"),
+    **dict.fromkeys(("warn", "unknown", "accepted", "interrupted", "open", "blocked", "pending", "attempted"), "33"),
+    **dict.fromkeys(("fix", "running", "active", "doing", "answered"), "36"),
     **dict.fromkeys(("quiet", "retired", "na"), "2"),
     "title": "1",
 }
@@ -34,7 +34,7 @@ def print_error(error: CockpitError, as_json: bool) -> None:
     if as_json:
         _print_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
     else:
-        _print_lines([(Styled("cockpit:", "fail"), " ", error.message), fix_line(error.fix, "")], 2)
+        _print_lines(error_lines(error), 2)
 
 
 def _print_json(data: object) -> None:

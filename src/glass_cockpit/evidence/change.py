@@ -31,6 +31,11 @@ def is_stale(changes: list[Change]) -> bool:
     return any(change.kind == "changed" for change in changes)
 
 
+def is_restorable(changes: list[Change]) -> bool:
+    """Whether `cockpit restore` has an earlier version to put back."""
+    return not any("appeared" in change.what or "while the run" in change.what for change in changes)
+
+
 def said(changes: list[Change]) -> list[Change]:
     """What to show: the certain changes, or if there are none, the doubts."""
     return [change for change in changes if change.kind == "changed"] or changes

@@ -4,20 +4,19 @@ import shlex
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from glass_cockpit.base.ids import id_pattern
 from glass_cockpit.evidence.needs import AnyNeed, Digest, Name
-from glass_cockpit.log.event import Event
+from glass_cockpit.log.event import Event, Record
+
+SHELL = ["bash", "-o", "pipefail", "-c"]
+"""What a shell line runs under, so that `pytest | tail` can fail."""
 
 RunId = Annotated[str, Meta(pattern=id_pattern("R"))]
 ClaimId = Annotated[str, Meta(pattern=id_pattern("C"))]
 Commit = Annotated[str, Meta(pattern=r"\A[0-9a-f]{0,64}\Z")]
 ClaimStatus = Literal["retired", "contradicted", "accepted", "recheck", "unknown", "valid"]
-
-
-class Record(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A part of an event."""
 
 
 class Text(Record, frozen=True):
@@ -63,7 +62,7 @@ class RunEvent(Event, frozen=True):
 
     @property
     def command_line(self) -> str:
-        return shlex.join(self.command)
+        return self.command[-1] if self.command[:-1] == SHELL else shlex.join(self.command)
 
 
 class RunStarted(RunEvent, tag="run_started", frozen=True):
@@ -95,6 +94,8 @@ class RunFinished(RunEvent, tag="run_finished", frozen=True):
     outputs: list[Output] = []
     resumed: list[Resumed] = []
     output_tail: str = ""
+    batch: str = ""
+    """The same for runs that one script, job array or run started."""
 
     def keys(self) -> Iterable[str]:
         yield from (f"run {self.run}", f"recipe {self.recipe}")

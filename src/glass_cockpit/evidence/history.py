@@ -41,6 +41,16 @@ def reduce_claim(events: Iterable[ClaimEvent]) -> Claim | None:
     return claim
 
 
+def run_status(run: RunEvent, host: str) -> str:
+    """Only a run's own host can tell that it is lost."""
+    if isinstance(run, RunFinished):
+        return run.status
+    from glass_cockpit.recorder.liveness import process_birth
+
+    assert isinstance(run, RunStarted)
+    return "lost" if run.host == host and process_birth(run.pid) != run.pid_birth else "running"
+
+
 class History:
     def __init__(self, index: Index, trail: Trail) -> None:
         self.index, self._trail = index, trail
@@ -49,24 +59,23 @@ class History:
         self._trail.note(("log", key))
         return key
 
-    def _names(self, kind: str, prefix: str = "") -> list[str]:
-        return [key[len(kind) + 1 :] for key in self.index.keys_starting(f"{kind} {prefix}")]
-
     def claim_ids(self) -> list[str]:
-        return self._names("claim")
+        return self.index.names("claim")
 
     def claim(self, claim_id: str) -> Claim | None:
         return reduce_claim(self.index.keyed(ClaimEvent, self._key(f"claim {claim_id}")))
 
     def find_claim(self, typed: str) -> Claim:
-        claims = {name: claim for name in self._names("claim", id_prefix(typed, "C")) if (claim := self.claim(name))}
+        claims = {
+            name: claim for name in self.index.names("claim", id_prefix(typed, "C")) if (claim := self.claim(name))
+        }
         return claims[only_match(typed, claims, "claim")]
 
     def is_claim(self, typed: str) -> bool:
-        return bool(self._names("claim", id_prefix(typed, "C")))
+        return bool(self.index.names("claim", id_prefix(typed, "C")))
 
     def is_run(self, typed: str) -> bool:
-        return bool(self._names("run", id_prefix(typed, "R")))
+        return bool(self.index.names("run", id_prefix(typed, "R")))
 
     def cited_fields(self, path: str) -> set[str]:
         claims = self.index.keyed(ClaimMade, f"cited {path}")
@@ -85,7 +94,7 @@ class History:
         return run if isinstance(run, RunFinished) else None
 
     def find_run(self, typed: str) -> RunEvent:
-        run = self.run(only_match(typed, self._names("run", id_prefix(typed, "R")), "run"))
+        run = self.run(only_match(typed, self.index.names("run", id_prefix(typed, "R")), "run"))
         assert run
         return run
 
@@ -119,7 +128,7 @@ class History:
 
     def outputs(self) -> "OutputPaths":
         self._key("outputs")
-        return self._trail.once("outputs", lambda: OutputPaths(self._names("wrote")))
+        return self._trail.once("outputs", lambda: OutputPaths(self.index.names("wrote")))
 
 
 class OutputPaths:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from glass_cockpit.base.findings import Finding, Rule
 from glass_cockpit.base.text import count, some
-from glass_cockpit.evidence.change import Change
+from glass_cockpit.evidence.change import Change, is_restorable
 from glass_cockpit.evidence.verdict import Verdict
 
 RULES = (
@@ -57,7 +57,7 @@ def claim_findings(verdicts: Sequence[Verdict]) -> Iterator[Finding]:
         for warning in verdict.warnings:
             yield Finding("claim-mixes-versions", "warn", f"{verdict.id}: {warning}", f"cockpit why {verdict.id}")
     for path, changes, claims in _by_cause(verdicts, "recheck"):
-        restorable = path and not any("appeared" in change.what or not change.dated for change in changes)
+        restorable = path and is_restorable(changes)
         fix = claims[0].rerun + (f", or undo it: cockpit restore {shlex.quote(path)}" if restorable else "")
         yield Finding(
             "claim-stale", "stale", f"{_cause(path, changes)}; {_affected(claims)} to recheck", fix, path or None

@@ -1,8 +1,7 @@
 """The envelope that every event shares, and turning a line of the log into an event."""
 
-import operator
 from collections.abc import Iterable, Sequence
-from functools import cached_property, reduce
+from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -24,6 +23,7 @@ class Event(Struct, tag_field="type", kw_only=True, frozen=True, omit_defaults=T
     clock: Clock = 0
     time: str = ""
     actor: str = ""
+    session: str = ""
     checkout: str = ""
     branch: str = ""
 
@@ -38,6 +38,10 @@ class Event(Struct, tag_field="type", kw_only=True, frozen=True, omit_defaults=T
     def summary(self) -> str:
         """One line for `cockpit log`."""
         return ""
+
+
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A part of an event."""
 
 
 class WriteRefused(Event, tag="write_refused", frozen=True):
@@ -65,37 +69,40 @@ class _Envelope(Struct):
     type: str
 
 
+@cache
+def _decoder(kind: type) -> msgspec.json.Decoder[Any]:
+    """One a type, since building one takes long and a command reads few types."""
+    return msgspec.json.Decoder(kind)
+
+
 class Codec:
     """Reads the event types that the parts declare."""
 
     def __init__(self, kinds: Sequence[type[Event]]) -> None:
-        self._kinds: list[type[Event]] = [WriteRefused, *kinds]
-        self.names = sorted(map(type_name, self._kinds))
+        self._kinds: dict[str, type] = {type_name(kind): kind for kind in kinds}
+        self._kinds[type_name(WriteRefused)] = WriteRefused
+        self.names = sorted(self._kinds)
 
-    @cached_property
-    def decoder(self) -> msgspec.json.Decoder[Any]:
-        return msgspec.json.Decoder(reduce(operator.or_, self._kinds))
+    def decode(self, name: str, line: bytes) -> Event:
+        event: Event = _decoder(self._kinds[name]).decode(line)
+        return event
 
     def read(self, line: bytes) -> Event | Unreadable:
         if len(line) > EVENT_BYTES:
             return Unreadable("it is longer than 4 MB")
         try:
-            event: Event = self.decoder.decode(line)
-        except (ValueError, RecursionError) as error:
-            return self._diagnose(line, str(error))
-        if event.format == FORMAT and event.id and event.clock:
-            return event
-        return self._diagnose(line, "it lacks a format, an id or a clock")
-
-    def _diagnose(self, line: bytes, cause: str) -> Unreadable:
-        try:
-            envelope = msgspec.json.decode(line, type=_Envelope)
+            envelope = _decoder(_Envelope).decode(line)
         except msgspec.ValidationError:
             return Unreadable("it is not a Cockpit event")
         except (ValueError, RecursionError):
             return Unreadable("it is torn, or is not JSON")
         if envelope.format > FORMAT:
             return Unreadable(f"it has format {envelope.format}, and this release reads format {FORMAT}", newer=True)
-        if envelope.type not in self.names:
+        if envelope.type not in self._kinds:
             return Unreadable(f"this release does not know the type {envelope.type[:50]!r}", newer=True)
-        return Unreadable(cause)
+        try:
+            event = self.decode(envelope.type, line)
+        except (ValueError, RecursionError) as error:
+            return Unreadable(str(error))
+        is_whole = event.format == FORMAT and event.id and event.clock
+        return event if is_whole else Unreadable("it lacks a format, an id or a clock")

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from glass_cockpit import __version__
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
 from glass_cockpit.base.database import Database
 from glass_cockpit.base.hashing import short_digest
@@ -31,7 +32,7 @@ CREATE INDEX IF NOT EXISTS keys_by_event ON keys (event);
 CREATE TABLE IF NOT EXISTS damage (file INTEGER, line INTEGER, cause TEXT, newer INTEGER);
 INSERT INTO state SELECT '', hex(randomblob(8)) WHERE NOT EXISTS (SELECT * FROM state)
 """
-_BY_KEY = "SELECT line FROM keys JOIN events USING (event) WHERE key = ?"
+_BY_KEY = "SELECT type, line FROM keys JOIN events USING (event) WHERE key = ?"
 _LAST_KEY = "\U0010ffff"
 
 
@@ -52,7 +53,7 @@ class Position(NamedTuple):
 class Index:
     def __init__(self, checkout: Checkout, files: EventFiles, codec: Codec) -> None:
         self._files, self._codec = files, codec
-        layout = short_digest(f"{FORMAT} {codec.names} {_SCHEMA}")[:6]
+        layout = short_digest(f"{__version__} {FORMAT} {codec.names} {_SCHEMA}")[:6]
         self._database = Database(checkout, f"index-{layout}", _SCHEMA, refill=self._synchronise)
         self.refresh()
 
@@ -125,8 +126,8 @@ class Index:
     def _events(self, query: str, *values: object) -> list[Any]:
         def decoded() -> list[Any]:
             try:
-                return [self._codec.decoder.decode(line) for (line,) in self._db.execute(query, values).fetchall()]
-            except ValueError as error:
+                return [self._codec.decode(*row) for row in self._db.execute(query, values).fetchall()]
+            except (ValueError, KeyError) as error:
                 # Only lines that could be read were stored.
                 raise sqlite3.DatabaseError(str(error)) from None
 
@@ -149,7 +150,8 @@ class Index:
     def newest(self, kinds: Sequence[str] = ()) -> Iterator[Event]:
         """Every event, or those of some types, newest first."""
         of_kind = f"type IN ({', '.join('?' * len(kinds))}) AND" if kinds else ""
-        query = f"SELECT line FROM events WHERE {of_kind} (clock, id) < (?, ?) ORDER BY clock DESC, id DESC LIMIT ?"
+        query = f"SELECT type, line FROM events WHERE {of_kind} (clock, id) < (?, ?)"
+        query += " ORDER BY clock DESC, id DESC LIMIT ?"
         return self._pages(query, *kinds)
 
     def _pages(self, query: str, *values: object) -> Iterator[Event]:
@@ -164,6 +166,16 @@ class Index:
     def keys_starting(self, prefix: str) -> list[str]:
         query = "SELECT DISTINCT key FROM keys WHERE key >= ? AND key < ?"
         return [key for (key,) in self._database.rows(query, prefix, prefix + _LAST_KEY)]
+
+    def names(self, kind: str, prefix: str = "") -> list[str]:
+        """What follows `kind` and a space, in the keys that start so."""
+        return [key[len(kind) + 1 :] for key in self.keys_starting(f"{kind} {prefix}")]
+
+    def count(self, key: str) -> int:
+        return int(self._value("SELECT count(*) FROM keys WHERE key = ?", key))
+
+    def has_any(self, kind: type[Event]) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM events WHERE type = ? LIMIT 1", type_name(kind)))
 
     def holds(self, event: Event) -> bool:
         return bool(self._value("SELECT count(*) FROM events WHERE clock = ? AND id = ?", *event.order))

@@ -1,13 +1,14 @@
 """The log of one checkout: appending to it, and getting back what git removed."""
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
 
+from glass_cockpit.base.actor import Actor
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
+from glass_cockpit.base.clock import utc_now
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.limits import EVENT_BYTES
@@ -28,7 +29,7 @@ class Log:
         self.codec = Codec(kinds)
         self.index = Index(checkout, self._files, self.codec)
 
-    def append(self, events: Sequence[Event], actor: str) -> list[Event]:
+    def append(self, events: Sequence[Event], actor: Actor) -> list[Event]:
         """Write events as one new file, and return them with their envelopes."""
         if not events:
             return []
@@ -49,7 +50,7 @@ class Log:
         read = ((line, self.codec.read(line)) for line in read_journal(self._checkout))
         missing = {line: event for line, event in read if isinstance(event, Event) and not self.index.holds(event)}
         committed = set(git.lines_on_branches(EVENTS_FOLDER)) if missing else set()
-        lost = [line for line, event in missing.items() if line not in committed or event.branch == self._branch]
+        lost = [line for line, event in missing.items() if line not in committed or event.branch == self.branch]
         if lost:
             self._write(lost)
             self.index.refresh()
@@ -60,19 +61,20 @@ class Log:
         self._files.write(lines, absorbing=[] if in_batch_job else self.index.intact(self._files.absorbable()))
 
     @property
-    def _branch(self) -> str:
+    def branch(self) -> str:
         return storable(self._checkout.git.head.branch) if self._checkout.git else ""
 
-    def _stamped(self, event: Event, clock: int, actor: str) -> Event:
+    def _stamped(self, event: Event, clock: int, actor: Actor) -> Event:
         return msgspec.structs.replace(
             event,
             format=FORMAT,
             id=os.urandom(16).hex(),
             clock=clock,
             time=utc_now(),
-            actor=event.actor or actor,
+            actor=event.actor or actor.name,
+            session="" if event.actor else session_id(actor),
             checkout=checkout_id(self._checkout),
-            branch=self._branch,
+            branch=self.branch,
         )
 
 
@@ -80,9 +82,9 @@ def checkout_id(checkout: Checkout) -> str:
     return short_digest(f"{checkout.host}:{checkout.root}")
 
 
-def utc_now() -> str:
-    now = time.time()
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03d}Z"
+def session_id(actor: Actor) -> str:
+    """A client's own id may open its conversation, so the log has only a hash."""
+    return actor.session and short_digest(actor.session)
 
 
 def _line(event: Event) -> bytes:

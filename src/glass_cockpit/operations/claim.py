@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.limits import require_text
 from glass_cockpit.evidence.citing import make_claim
 from glass_cockpit.evidence.events import ClaimAccepted, ClaimEvent, ClaimRetired
 from glass_cockpit.evidence.history import Claim
@@ -15,6 +14,8 @@ from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import verdict_json, verdict_lines
 from glass_cockpit.project.gate import write
 from glass_cockpit.project.view import Project
+from glass_cockpit.research.events import HypothesisUpdated
+from glass_cockpit.research.lookup import find_id
 
 ClaimId = Annotated[str, Doc("The claim's id, or the start of it.", "CLAIM")]
 
@@ -29,15 +30,24 @@ def claim(
     expect: Annotated[str, Doc("A comparison of two cited fields or numbers that must hold.", "'A > B'")] = "",
     tolerance: Annotated[float | None, Doc("How far a rerun's value may stray from the cited one.", "X")] = None,
     amend: Annotated[str | None, Doc("Replace this claim, keeping its id.", "ID")] = None,
+    hypothesis: Annotated[str | None, Doc("The hypothesis that it is evidence for.", "ID")] = None,
+    against: Annotated[bool, Doc("It is evidence against that hypothesis.")] = False,
 ) -> Reply:
     """Make a claim that cites values which recorded runs wrote.
 
     It is refused if a run failed or is stale, or if a number in the text is not one that the runs wrote.
     With --amend and no --cite, the claim cites the same fields, from the newest runs of the same recipes.
     """
-    return _reply(
-        project, write(project, "claim", lambda: [make_claim(project.ledger, text, cite, expect, tolerance, amend)])
-    )
+
+    def decide() -> list[Event]:
+        made = make_claim(project.ledger, text, cite, expect, tolerance, amend)
+        if hypothesis is None and not against:
+            return [made]
+        name = find_id(project.log.index, "hypothesis", hypothesis or "")
+        sides = ([], [made.claim]) if against else ([made.claim], [])
+        return [made, HypothesisUpdated(name, supported_by=sides[0], opposed_by=sides[1])]
+
+    return _reply(project, write(project, "claim", decide))
 
 
 def accept(
@@ -56,7 +66,7 @@ def accept(
                 f"{verdict.id} is {verdict.status}, and only a claim to recheck can be accepted. Nothing was changed."
             )
             raise Refused("claim-not-stale", message, f"cockpit why {verdict.id}")
-        return [ClaimAccepted(verdict.id, _reason(project, why), _login(), verdict.state)]
+        return [ClaimAccepted(verdict.id, project.text(why, "--why"), _login(), verdict.state)]
 
     return _reply(project, write(project, "accept", decide))
 
@@ -65,7 +75,7 @@ def retire(project: Project, claim: ClaimId, *, why: Annotated[str, Doc("Why it 
     """Withdraw a claim. It stays in the history."""
 
     def decide() -> list[Event]:
-        return [ClaimRetired(_live_claim(project, claim).made.claim, _reason(project, why))]
+        return [ClaimRetired(_live_claim(project, claim).made.claim, project.text(why, "--why"))]
 
     return _reply(project, write(project, "retire", decide))
 
@@ -74,10 +84,6 @@ def _live_claim(project: Project, typed: str) -> Claim:
     if (found := project.ledger.history.find_claim(typed)).retired:
         raise Refused("claim-retired", f"{found.made.claim} is retired. Nothing was changed.", "cockpit claims")
     return found
-
-
-def _reason(project: Project, why: str) -> str:
-    return project.redact(require_text(why, "--why"))
 
 
 def _login() -> str:

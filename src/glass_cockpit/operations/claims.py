@@ -5,6 +5,7 @@ import os
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import claim_counts, counts_line, finding_lines, verdict_json, verdict_lines
 from glass_cockpit.project.checking import log_findings
+from glass_cockpit.project.research import with_flags
 from glass_cockpit.project.view import Project
 
 
@@ -14,7 +15,7 @@ def claims(project: Project) -> Reply:
     Exits 0 whatever the statuses are; `cockpit check` is the gate.
     """
     project.require_project()
-    verdicts = project.verdicts()
+    verdicts = with_flags(project, project.verdicts())
     lines = [line for verdict in verdicts for line in verdict_lines(verdict)]
     ending = (
         counts_line(claim_counts(verdicts)) or "No claims yet. Record a run, then: cockpit claim TEXT --cite FILE#FIELD"

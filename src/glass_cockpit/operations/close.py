@@ -43,10 +43,21 @@ def close(
         journal.note_start(checkout, closing.session, intent)
         save(checkout, closing.edits)
         journal.note_end(checkout)
+    _log_close(project, closing.session)
     findings = check_sessions(checkout, project.config)
     lines = [*_lines(closing, "Closed", "Wrote"), *report_lines(findings)]
     data = _data(closing) | {"dry_run": False} | findings_json(findings)
     return Reply(data, lines, exit_status=int(is_failing(findings, strict=False)))
+
+
+def _log_close(project: Project, session: str) -> None:
+    """A close reports the session's changes, and frees the handoff."""
+    if project.has_log or project.uses_evidence:
+        from glass_cockpit.operations.handoff import release
+        from glass_cockpit.project.gate import report_own
+
+        report_own(project, "close", f"closed the session {session}")
+        release(project, "close", f"closed the session {session}")
 
 
 def _plan(project: Project, record: Record, asked: Intent) -> tuple[Intent, Closing]:

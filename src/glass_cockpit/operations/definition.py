@@ -15,6 +15,10 @@ class Doc(NamedTuple):
 
     help: str
     placeholder: str = ""
+    flag: str = ""
+    """For a list, the name that one item has on the command line."""
+    once: bool = False
+    """A list only so that a repeated flag is seen and refused. Other surfaces take one item."""
 
 
 class Reply(NamedTuple):
@@ -30,12 +34,21 @@ class Reply(NamedTuple):
 class Parameter(NamedTuple):
     name: str
     doc: Doc
-    kind: type
+    kind: Any
+    """`str`, `int`, `float`, `bool`, or a `dict` or record that the command line takes as JSON."""
     is_list: bool
     choices: tuple[str, ...]
     is_positional: bool
     is_required: bool
     default: object
+
+    @property
+    def is_structured(self) -> bool:
+        return self.kind not in (str, int, float, bool)
+
+    @property
+    def public_name(self) -> str:
+        return self.name.rstrip("_")
 
 
 class Operation(NamedTuple):
@@ -76,7 +89,7 @@ class Operation(NamedTuple):
 def _parameter(name: str, annotation: Any, is_positional: bool, defaults: dict[str, Any]) -> Parameter:
     assert get_origin(annotation) is Annotated, f"{name} needs a Doc"
     kind, doc = get_args(annotation)
-    if type(None) in get_args(kind):
+    if type(None) in get_args(kind) and get_origin(kind) is not dict:
         kind = get_args(kind)[0]
     if is_list := get_origin(kind) is Sequence:
         kind = get_args(kind)[0]

@@ -8,6 +8,7 @@ from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.text import Line, Styled
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import finding_lines, status_word
+from glass_cockpit.project.gate import report_own
 from glass_cockpit.project.view import Project
 from glass_cockpit.setup.clients import Client, choose_clients
 from glass_cockpit.setup.command import command_finding
@@ -42,6 +43,7 @@ def init(
     written = draft.written
     if not dry_run:
         draft.save()
+        report_own(Project(project.checkout, project.actor), "init", "cockpit init set the project up", written)
     findings = [command_finding()] if clients or not no_hooks else []
     lines: list[Line] = [f"{'Would write' if dry_run else 'Wrote'} {name}" for name in written]
     lines = lines or ["Nothing was changed."]

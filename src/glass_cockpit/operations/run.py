@@ -2,12 +2,13 @@
 
 import os
 import signal
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.limits import require_text
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.strace import Strace
@@ -16,10 +17,11 @@ if TYPE_CHECKING:
     from glass_cockpit.evidence.accounting import Account
     from glass_cockpit.evidence.recording import Recording
 
-_NEEDED_AFTERWARDS = (
+NEEDED_AFTERWARDS = (
     ".evidence.accounting",
     ".evidence.judge",
     ".source.outliner",
+    ".research.loops",
     ".operations.run_summary",
     "shutil",
 )
@@ -30,6 +32,7 @@ def run(
     command: Annotated[Sequence[str], Doc("The command and its arguments.", "-- CMD")],
     *,
     input: Annotated[Sequence[str], Doc("A file or folder that it depends on and no observer can see.", "PATH")] = (),
+    shell: Annotated[bool, Doc("CMD is a shell line, which runs under bash -o pipefail.")] = False,
 ) -> Reply:
     """Run a command, and record what it uses and writes.
 
@@ -37,23 +40,52 @@ def run(
     With --json the command's own output goes to stderr too, so that stdout holds only the JSON.
     """
     project.require_project()
+    inputs = list(map(os.path.abspath, input))
+    with _as_launched(" ".join(command)) if shell else nullcontext(command) as words:
+        run_id, contested = _record(project, words, inputs)
+
+    from glass_cockpit.operations.run_summary import run_reply
+
+    return run_reply(project, run_id, contested)
+
+
+def record_line(project: Project, line: str) -> str:
+    """Runs a shell line for another operation, and gives the run's id."""
+    with _as_launched(line) as words:
+        return _record(project, words, [])[0]
+
+
+@contextmanager
+def _as_launched(line: str) -> Iterator[Sequence[str]]:
+    from glass_cockpit.evidence.shell_line import read_line
+
+    launch, environment = read_line(require_text(line, "The command"), os.getcwd()), dict(os.environ)
+    os.environ.update(launch.variables)
+    try:
+        with chdir(launch.folder):
+            yield launch.command
+    finally:
+        os.environ.clear()
+        os.environ.update(environment)
+
+
+def _record(project: Project, command: Sequence[str], inputs: Sequence[str]) -> tuple[str, list[str]]:
+    """The run's id, and the files that it wrote while another run did."""
     # These start processes, which get on with it while we import.
     strace = Strace(os.environ)
     project.prepare_to_write()
     from glass_cockpit.evidence.recording import Recording
 
-    recording = Recording(project.checkout, command, input, project.config.ignore, strace)
-    project.log.append([recording.start_event()], project.actor.name)
+    recording = Recording(project.checkout, command, inputs, project.config.ignore, strace)
+    project.log.append([recording.start_event()], project.actor)
     try:
         account = _execute(project, recording)
     finally:
         recording.session.scratch.close()
-    project.log.append(account.events, project.actor.name)
+    project.log.append(account.events, project.actor)
     _log_verdicts(project)
-
-    from glass_cockpit.operations.run_summary import run_reply
-
-    return run_reply(project, recording.run, account.contested)
+    _notice_loop(project, recording.run)
+    return recording.run, account.contested
 
 
 def _execute(project: Project, recording: "Recording") -> "Account":
@@ -71,15 +103,23 @@ def _execute(project: Project, recording: "Recording") -> "Account":
         stopped = isinstance(error, KeyboardInterrupt)
         status = -signal.SIGINT if stopped else ending.exit_status or 2
         project.log.append(
-            [recording.bare_finish(ending._replace(exit_status=status, interrupted=stopped))], project.actor.name
+            [recording.bare_finish(ending._replace(exit_status=status, interrupted=stopped))], project.actor
         )
         raise
 
 
 def _prepare(project: Project) -> None:
     _log_verdicts(project)
-    for module in _NEEDED_AFTERWARDS:
+    for module in NEEDED_AFTERWARDS:
         import_module(module, "glass_cockpit")
+
+
+def _notice_loop(project: Project, run_id: str) -> None:
+    from glass_cockpit.research.loops import loop_event
+
+    with suppress(CockpitError, OSError):
+        if (last := project.ledger.history.finished(run_id)) and (event := loop_event(project.ledger, last)):
+            project.log.append([event], project.actor)
 
 
 def _log_verdicts(project: Project) -> None:

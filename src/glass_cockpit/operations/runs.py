@@ -7,21 +7,47 @@ from typing import Annotated, Any
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import Line, Styled, some
 from glass_cockpit.evidence.change import is_stale, said
-from glass_cockpit.evidence.events import NOT_WRITTEN, Output, RunEvent, RunFinished, RunStarted
+from glass_cockpit.evidence.events import NOT_WRITTEN, Output, RunEvent, RunFinished
+from glass_cockpit.evidence.history import run_status
+from glass_cockpit.evidence.invocation import printed_tail
 from glass_cockpit.evidence.values import plain, shown
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.view import Project
-from glass_cockpit.recorder.liveness import process_birth
+from glass_cockpit.project.waiting import wait_until
+
+_MOST_PRINTED_LINES = 60
 
 
-def runs(project: Project, *, limit: Annotated[int | None, Doc("Show only the newest N.", "N")] = None) -> Reply:
+def runs(
+    project: Project,
+    id: Annotated[str | None, Doc("Show this run alone, with the end of its output.", "RUN")] = None,
+    *,
+    limit: Annotated[int | None, Doc("Show only the newest N.", "N")] = None,
+    wait: Annotated[float | None, Doc("Wait this long for RUN to end.", "SECONDS")] = None,
+) -> Reply:
     """List recorded runs, newest first, and whether each is stale."""
     project.require_project()
+    if id is not None:
+        return _one_run(project, project.ledger.history.find_run(id).run, wait)
     found = list(islice(project.ledger.history.runs(), checked_limit(limit))) if project.has_log else []
     described = [run_json(project, run) for run in found]
     lines = [line for run in described for line in run_lines(run)]
     return Reply({"runs": described}, lines or ["No runs yet. Record one: cockpit run -- COMMAND"])
+
+
+def _one_run(project: Project, run_id: str, wait: float | None) -> Reply:
+    host = project.checkout.host
+    wait_until(project, lambda: run_status(project.ledger.history.find_run(run_id), host) != "running", wait)
+    data = run_json(project, run := project.ledger.history.find_run(run_id))
+    ended = [*output_lines(run, "  ")] if isinstance(run, RunFinished) else []
+    return Reply({"runs": [data]}, [*run_lines(data), *ended, *printed_lines(project, run)])
+
+
+def printed_lines(project: Project, run: RunEvent) -> list[Line]:
+    """The end of what a run has printed: from `local/`, else the little that the log has."""
+    text = printed_tail(project.checkout, run.run) or getattr(run, "output_tail", "")
+    return ["Its output ends:", *(f"  {line}" for line in text.splitlines()[-_MOST_PRINTED_LINES:])] if text else []
 
 
 def checked_limit(limit: int | None) -> int | None:
@@ -34,9 +60,7 @@ def run_json(project: Project, run: RunEvent) -> dict[str, Any]:
     common = {"id": run.run, "command": run.command_line, "arguments": run.command, "directory": run.directory}
     common |= {"commit": run.commit, "branch": run.branch, "actor": run.actor, "host": run.host}
     if not isinstance(run, RunFinished):
-        assert isinstance(run, RunStarted)
-        lost = run.host == project.checkout.host and process_birth(run.pid) != run.pid_birth
-        status = "lost" if lost else "running"
+        status = run_status(run, project.checkout.host)
         return common | {"status": status, "stale": False, "reasons": [], "started": run.time, "outputs": []}
     changes = project.ledger.staleness.changes(run)
     return common | {

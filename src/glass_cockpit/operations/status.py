@@ -2,15 +2,18 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated
 
+from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.git import WorkTree
 from glass_cockpit.base.text import Line, Styled, count, shorten, storable
+from glass_cockpit.operations.attention import decisions_section, handoff_section, plan_section
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.wording import age, claim_counts, commit_line, counts_line, finding_lines
+from glass_cockpit.operations.section import WIDTH, Section, labelled
+from glass_cockpit.operations.wording import claim_counts, commit_line, counts_line, finding_lines
 from glass_cockpit.project.glance import Glance
 from glass_cockpit.project.manifest import name_and_version
 from glass_cockpit.project.view import Project
@@ -18,13 +21,6 @@ from glass_cockpit.project.view import Project
 _MOST_PROBLEMS = 5
 _MOST_FILES = 10
 _PROMPT_LINES = 4
-_MARGIN, _WIDTH = 8, 110
-
-
-class Section(NamedTuple):
-    data: dict[str, Any]
-    """Its keys in the JSON."""
-    lines: list[Line]
 
 
 def status(project: Project, *, plain: Annotated[bool, Doc("Use no colour.")] = False) -> Reply:
@@ -32,21 +28,24 @@ def status(project: Project, *, plain: Annotated[bool, Doc("Use no colour.")] = 
 
     It never waits for hashing: a claim whose large input has not been hashed is unknown until `cockpit check`.
     """
-    glance = Glance(project)
-    sections = [section(glance) for section in SECTIONS]
-    data = {key: value for section in sections for key, value in section.data.items()}
-    lines = [line for section in sections for line in section.lines]
+    data, lines, *_ = _gathered(Glance(project))
     return Reply(data, ["".join([*line]) for line in lines] if plain else lines)
 
 
-def labelled(label: str, lines: Iterable[Line]) -> list[Line]:
-    parts = [line if isinstance(line, tuple) else (shorten(line, _WIDTH),) for line in lines]
-    return [(("" if place else label).ljust(_MARGIN), *line) for place, line in enumerate(parts)]
+def overview(project: Project) -> Reply:
+    """Show what an agent should read first: the status, with the whole resume."""
+    return _gathered(Glance(project, is_whole=True))
+
+
+def _gathered(glance: Glance) -> Reply:
+    sections = [section(glance) for section in SECTIONS]
+    data = {key: value for section in sections for key, value in section.data.items()}
+    return Reply(data, [line for section in sections for line in section.lines])
 
 
 def name_section(glance: Glance) -> Section:
     name, version = name_and_version(root := glance.project.checkout.root)
-    title = Styled(shorten(f"{name} {version}" if version else name, _WIDTH), "title")
+    title = Styled(shorten(f"{name} {version}" if version else name, WIDTH), "title")
     return Section({"root": root, "name": name, "version": version}, [title])
 
 
@@ -54,9 +53,10 @@ def git_section(glance: Glance) -> Section:
     if not glance.git:
         return _no_git("nothing here is under version control")
     try:
-        tree, has_remote, commits = glance.git.work_tree(), glance.git.has_remote(), glance.git.commits()
+        tree, has_remote, commits = glance.project.work_tree, glance.git.has_remote(), glance.git.commits()
     except CockpitError as error:
         return _no_git(error.message)
+    assert tree
     if has_remote and not tree.upstream:
         tree = tree._replace(unpushed=glance.git.commits_on_no_remote())
     place = f"{tree.branch} {f'at {tree.commit[:8]}' if tree.commit else 'with no commits'}, "
@@ -81,7 +81,7 @@ def _uncommitted(top: str | None, tree: WorkTree) -> Iterator[Line]:
 
 def _age(path: str) -> str:
     with suppress(OSError):
-        return age(time.time() - os.lstat(path).st_mtime)
+        return ago(time.time() - os.lstat(path).st_mtime)
     return "deleted"
 
 
@@ -97,8 +97,8 @@ def session_section(glance: Glance) -> Section:
     standing = (prompt.status or "no status") if prompt else "missing"
     upcoming = "parked: nothing is next" if state.is_parked else f"{state.next_phase}: {state.next_prompt} ({standing})"
     lines = labelled("Current", [f"{state.current_phase or 'nothing has shipped yet'}{last}"])
-    lines += labelled("Next", [(shorten(upcoming, 2 * _WIDTH),), *(f"| {line}" for line in first)])
-    lines += labelled("Focus", [(shorten(now, 4 * _WIDTH),)] if now else [])
+    lines += labelled("Next", [(shorten(upcoming, 2 * WIDTH),), *(f"| {line}" for line in first)])
+    lines += labelled("Focus", [(shorten(now, 4 * WIDTH),)] if now else [])
     lines += labelled("Next 3", [f"{number}. {item}" for number, item in enumerate(three, 1)])
     phases = {"current_phase": state.current_phase, "next_phase": state.next_phase, "next_prompt": state.next_prompt}
     data = {"prompt_status": prompt and prompt.status, "prompt_lines": first, "focus": now, "next_three": three}
@@ -122,6 +122,9 @@ SECTIONS: tuple[Callable[[Glance], Section], ...] = (
     name_section,
     git_section,
     session_section,
+    plan_section,
+    handoff_section,
     claims_section,
+    decisions_section,
     problems_section,
 )

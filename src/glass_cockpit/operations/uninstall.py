@@ -1,5 +1,6 @@
 """`cockpit uninstall`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from glass_cockpit.base.config import PARTS
@@ -7,6 +8,7 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import Line
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import status_word
+from glass_cockpit.project.gate import report_own
 from glass_cockpit.project.view import Project
 from glass_cockpit.setup.draft import Draft
 from glass_cockpit.setup.wiring import unwire
@@ -25,6 +27,8 @@ def uninstall(
     restored, removed = draft.written, draft.removed
     if not dry_run:
         draft.save()
+        with suppress(CockpitError):
+            report_own(project, "uninstall", "cockpit uninstall took the wiring out", [*restored, *removed])
     lines: list[Line] = [f"{'Would restore' if dry_run else 'Restored'} {name}" for name in restored]
     lines += [f"{'Would remove' if dry_run else 'Removed'} {name}" for name in removed]
     lines += ["The log, the settings and any session files are kept." if lines else "Nothing was changed."]

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.findings import WORST_FIRST, Finding
 from glass_cockpit.base.git import Commit
-from glass_cockpit.base.text import Line, Styled, shorten
+from glass_cockpit.base.text import Line, Styled, printable, shorten
 
 if TYPE_CHECKING:
     from glass_cockpit.evidence.verdict import Verdict
@@ -21,6 +22,14 @@ def status_word(status: str, width: int = 0) -> Styled:
 
 def fix_line(fix: str, indent: str = "  ") -> Line:
     return (indent, Styled("→ fix", "fix"), " ", fix)
+
+
+def error_lines(error: CockpitError) -> list[Line]:
+    return [(Styled("cockpit:", "fail"), " ", error.message), fix_line(error.fix, "")]
+
+
+def plain_text(lines: Iterable[Line]) -> str:
+    return "\n".join(printable("".join(line)) for line in lines)
 
 
 def finding_lines(findings: Iterable[Finding]) -> Iterator[Line]:
@@ -46,13 +55,6 @@ def findings_json(findings: Sequence[Finding]) -> dict[str, Any]:
 
 def commit_line(commit: Commit) -> tuple[str, ...]:
     return Styled(f"{commit.id[:8]} {commit.date}", "quiet"), " ", shorten(commit.subject, 80)
-
-
-def age(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{seconds // length:.0f} {unit} ago"
-    return "just now"
 
 
 def claim_counts(verdicts: "Iterable[Verdict]") -> dict[str, int]:

@@ -44,6 +44,8 @@ def all_rules() -> tuple[Rule, ...]:
 
 def check_project(project: Project, hurried: bool = False, no_git: bool = False) -> list[Finding]:
     """Worst first."""
+    if project.has_log and not no_git:
+        project.start_git_status()
     findings = [finding for part in _PARTS for finding in part.findings(project, Asked(hurried, no_git))]
     return worst_first(at_levels(findings, project.config.rules))
 
@@ -59,6 +61,21 @@ def _claims(project: Project, asked: Asked) -> Iterator[Finding]:
         yield from claim_findings(verdicts)
 
 
+def _changes(project: Project, asked: Asked) -> Iterator[Finding]:
+    if project.uses_evidence and not asked.no_git:
+        from glass_cockpit.project.reporting import unreported_findings
+
+        yield from unreported_findings(project)
+
+
+def _research(project: Project, asked: Asked) -> Iterator[Finding]:
+    if project.has_log:
+        from glass_cockpit.project.research import research_findings
+
+        with project.hasher.hurrying(asked.hurried):
+            yield from research_findings(project)
+
+
 def _own(project: Project, asked: Asked) -> Iterable[Finding]:
     return [*_settings(project), *log_findings(project)]
 
@@ -66,6 +83,8 @@ def _own(project: Project, asked: Asked) -> Iterable[Finding]:
 _PARTS = (
     _Part("glass_cockpit.sessions.rules", _sessions),
     _Part("glass_cockpit.evidence.rules", _claims),
+    _Part("glass_cockpit.project.reporting", _changes),
+    _Part("glass_cockpit.research.premises", _research),
     _Part(__name__, _own),
 )
 

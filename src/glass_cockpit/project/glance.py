@@ -15,7 +15,6 @@ class GitGlance:
 
     def __init__(self, git: Git, is_sub_project: bool) -> None:
         self._git = git
-        self.work_tree = git.start_work_tree()
         self.commits = git.start_commits(f"-{_RECENT_COMMITS}", "HEAD", "--", *["."] * is_sub_project)
         self._remotes = git.start("remote")
 
@@ -27,9 +26,10 @@ class GitGlance:
 
 
 class Glance:
-    def __init__(self, project: Project) -> None:
-        """git works while the rules are checked."""
-        self.project, checkout = project, project.checkout
+    def __init__(self, project: Project, is_whole: bool = False) -> None:
+        """git works while the rules are checked. `is_whole` gives the handoff more room than one screen has."""
+        self.project, self.is_whole, checkout = project, is_whole, project.checkout
+        project.start_git_status()
         self.git = GitGlance(checkout.git, bool(checkout.prefix)) if checkout.git else None
         self.record = work_tree_record(checkout)
         self.problems = [finding for finding in check_project(project, hurried=True) if finding.is_problem]

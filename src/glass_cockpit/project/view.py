@@ -3,19 +3,28 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
 from glass_cockpit.base.actor import Actor
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
 from glass_cockpit.base.config import Config, read_config
 from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.git import WorkTree
+from glass_cockpit.base.limits import require_text
 
 if TYPE_CHECKING:
     from glass_cockpit.base.hashing import Hasher
+    from glass_cockpit.changes.work import Work
     from glass_cockpit.evidence.ledger import Ledger
     from glass_cockpit.evidence.verdict import Verdict
     from glass_cockpit.log.redaction import Redactor
     from glass_cockpit.log.store import Log
+
+
+Given = TypeVar("Given", str, str | None)
+
+_PARTS_WITH_EVENTS = ("evidence", "changes", "research", "handoff")
 
 
 class Project:
@@ -25,10 +34,15 @@ class Project:
         actor: Actor,
         progress: Callable[[str, int, int], None] | None = None,
         stdout: int = 1,
+        patience: float | None = None,
     ) -> None:
-        """`stdout` is where a recorded command's own standard output goes."""
-        self.checkout, self.actor, self.stdout = checkout, actor, stdout
+        """`stdout` is where a recorded command's own standard output goes.
+
+        `patience` is how long a surface with a time limit waits for an answer or a run, by default and at most.
+        """
+        self.checkout, self.actor, self.stdout, self.patience = checkout, actor, stdout, patience
         self._progress = progress
+        self._git_status: Callable[[], WorkTree] | None = None
 
     def require_project(self) -> None:
         if not self.checkout.is_project:
@@ -49,10 +63,18 @@ class Project:
 
     @cached_property
     def log(self) -> "Log":
-        from glass_cockpit.evidence.events import EVENTS
         from glass_cockpit.log.store import Log
 
-        return Log(self.checkout, EVENTS)
+        parts = [import_module(f"glass_cockpit.{part}.events") for part in _PARTS_WITH_EVENTS]
+        return Log(self.checkout, [kind for part in parts for kind in part.EVENTS])
+
+    @property
+    def uses_evidence(self) -> bool:
+        if "evidence" in self.config.parts or not self.has_log:
+            return "evidence" in self.config.parts
+        from glass_cockpit.evidence.events import ClaimMade
+
+        return self.log.index.has_any(ClaimMade)
 
     @cached_property
     def hasher(self) -> "Hasher":
@@ -70,6 +92,13 @@ class Project:
     def redact(self, text: str) -> str:
         return self._redactor.text(text)
 
+    def text(self, text: str, what: str) -> str:
+        """What someone wrote, as the log may hold it."""
+        return self.redact(require_text(text, what))
+
+    def optional_text(self, text: Given, what: str) -> Given:
+        return self.text(text, what) if text else text
+
     @cached_property
     def ledger(self) -> "Ledger":
         from glass_cockpit.evidence.ledger import Ledger
@@ -83,10 +112,36 @@ class Project:
         with self.hasher.hurrying(hurried):
             return self.ledger.verdicts
 
+    def start_git_status(self) -> None:
+        """It can be slow, so it runs while we do something else."""
+        if self.checkout.git and not self._git_status and "work_tree" not in vars(self):
+            self._git_status = self.checkout.git.start_work_tree()
+
+    @cached_property
+    def work_tree(self) -> WorkTree | None:
+        self.start_git_status()
+        finish, self._git_status = self._git_status, None
+        return finish() if finish else None
+
+    @cached_property
+    def differing(self) -> list[str]:
+        """The git-visible files that differ from HEAD, apart from Cockpit's own."""
+        from glass_cockpit.project.own_files import differing_files
+
+        return differing_files(self)
+
+    @cached_property
+    def work(self) -> "Work | None":
+        """None without git."""
+        from glass_cockpit.changes.work import Work
+
+        return Work(self.ledger, self.checkout.git, self.differing) if self.checkout.git else None
+
     def look_again(self) -> None:
         """Forget what was read from the log and the disk."""
         self.log.index.refresh()
-        vars(self).pop("ledger", None)
+        for part in ("ledger", "work_tree", "differing", "work"):
+            vars(self).pop(part, None)
 
     def close(self) -> None:
         if "hasher" in vars(self):

@@ -1,7 +1,20 @@
-"""Whether the process that records a run still lives."""
+"""Telling processes apart: whether a run's recorder still lives, and what started it."""
 
 import os
 import sys
+from contextlib import suppress
+
+_LAUNCHERS = ("sh", "bash", "dash", "zsh", "xargs", "make")
+
+
+def launching_script() -> str:
+    """Names the script that started us, on Linux. A shell at a prompt gives each command a group of its own."""
+    parent = os.getppid()
+    with suppress(OSError):
+        is_launcher = os.path.basename(os.readlink(f"/proc/{parent}/exe")) in _LAUNCHERS
+        if is_launcher and os.getpgid(parent) == os.getpgrp():
+            return f"{parent} {process_birth(parent)}"
+    return ""
 
 
 def process_birth(pid: int) -> str | None:

@@ -125,3 +125,7 @@ def run_writing(checkout: Checkout, path: str) -> str | None:
                 if (use and use.written_at) or path in scratch.about["named"]:
                     return scratch.run
     return None
+
+
+def runs_in_progress(checkout: Checkout) -> list[str]:
+    return [scratch.run for scratch in _all(checkout) if scratch.is_in_progress()]

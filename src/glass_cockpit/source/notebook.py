@@ -44,13 +44,23 @@ def notebook_source(content: bytes) -> bytes:
     return "\n".join(code if parse(code) else _MAGIC.sub(_code_in_magic, code) for code in cells).encode()
 
 
-def _code_cells(content: bytes) -> list[_Cell] | None:
+def written_text(content: bytes) -> bytes:
+    """What a person typed in a notebook, without what running it added."""
+    cells = _cells(content)
+    return content if cells is None else "\n".join(f"{cell.cell_type}\n{cell.code}" for cell in cells).encode()
+
+
+def _cells(content: bytes) -> list[_Cell] | None:
     """None if this is no notebook."""
     try:
-        cells = msgspec.json.decode(content.decode("utf-8-sig"), type=_Notebook).cells
+        return msgspec.json.decode(content.decode("utf-8-sig"), type=_Notebook).cells
     except (ValueError, RecursionError):
         return None
-    return [cell for cell in cells if cell.cell_type == "code"]
+
+
+def _code_cells(content: bytes) -> list[_Cell] | None:
+    cells = _cells(content)
+    return None if cells is None else [cell for cell in cells if cell.cell_type == "code"]
 
 
 def _fingerprint(code: str) -> str:

@@ -1,0 +1,43 @@
+"""The research record as a project's other parts see it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from glass_cockpit.base.findings import Finding
+from glass_cockpit.project.view import Project
+
+if TYPE_CHECKING:
+    from glass_cockpit.evidence.verdict import Verdict
+    from glass_cockpit.research.premises import Premise
+
+
+def premises(project: Project) -> "list[Premise]":
+    if not (project.has_log and project.log.index.names("premise")):
+        return []
+    from glass_cockpit.research.premises import all_premises
+
+    return all_premises(project.ledger)
+
+
+def rejected_under(project: Project) -> dict[str, list[str]]:
+    """For each card that rests on a rejected premise, what to say beside it."""
+    found: dict[str, list[str]] = {}
+    for premise in premises(project):
+        for card in premise.supports if premise.status == "rejected" else ():
+            found.setdefault(card, []).append(f"rests on {premise.id}, which was rejected: {premise.text}")
+    return found
+
+
+def with_flags(project: Project, verdicts: "list[Verdict]") -> "list[Verdict]":
+    if not (flags := rejected_under(project)):
+        return verdicts
+    from msgspec.structs import replace
+
+    return [replace(v, warnings=[*v.warnings, *flags[v.id]]) if v.id in flags else v for v in verdicts]
+
+
+def research_findings(project: Project) -> Iterator[Finding]:
+    if found := premises(project):
+        from glass_cockpit.research.premises import premise_findings
+
+        yield from premise_findings(found, {v.id for v in project.verdicts(hurried=True) if v.status == "retired"})
