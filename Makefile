@@ -40,7 +40,7 @@ docs: $(BIN)/cockpit
 
 $(BENCH)/peers/bin/dvc: constraints.txt
 	$(PYTHON) -m venv $(BENCH)/peers
-	$(BENCH)/peers/bin/python $(PIP) dvc
+	$(BENCH)/peers/bin/python $(PIP) dvc gita graphifyy
 	@touch $@
 
 # Cockpit is installed as a user would have it, not as an editable checkout.
@@ -48,4 +48,6 @@ bench: $(BENCH)/peers/bin/dvc
 	$(PYTHON) -m venv $(BENCH)/ours
 	$(BENCH)/ours/bin/python $(PIP) --force-reinstall .
 	$(PYTHON) bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python \
-		$(if $(CASP),--casp $(CASP)) $(ROWS)
+		--gita $(<D)/gita --graphify $(<D)/graphify $(if $(CASP),--casp $(CASP)) $(ROWS)
+
+include clients.mk

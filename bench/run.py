@@ -4,15 +4,15 @@ import argparse
 import shutil
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-import evidence
-import sessions
 from scene import Scene
 from timing import Report
 
-TOOLS = ("cockpit", "python", "dvc", "casp")
-GROUPS = {group.__name__: group for module in (evidence, sessions) for group in module.GROUPS}
+TOOLS = ("cockpit", "python", "dvc", "casp", "gita", "graphify")
+MODULES = [import_module(file.stem) for file in sorted(Path(__file__).parent.glob("*.py")) if file.stem != "run"]
+GROUPS = {group.__name__: group for module in MODULES for group in getattr(module, "GROUPS", ())}
 
 
 def main() -> int:

@@ -212,6 +212,7 @@ def test_a_comparison_warns_when_its_runs_used_different_versions_of_a_file(repo
     made = repo.json("claim 'B gains 0.3' --cite a.json#v --cite b.json#v --expect 'b.json#v > a.json#v'")
     assert made["status"] == "valid"
     assert "different versions of arms.py" in made["warnings"][0]
+    repo.commit()
     repo.cockpit("check --strict", expect=1)
     repo.run("python a.py")
     repo.cockpit("check --strict")
@@ -312,8 +313,8 @@ def test_an_acceptance_lasts_until_the_next_change(study):
     study.cockpit(f"accept {study.claim_id} --why 'the same fraction'")
     study.edit("grade.py", "return 0", "return 1  # still unused")
     assert study.status() == "accepted"
-    assert study.json("check")["summary"]["warn"] == 1
     study.commit()
+    assert study.json("check")["summary"]["warn"] == 1
     assert study.clone().status() == "accepted"
     study.edit("grade.py", "146", "147")
     assert study.status() == "recheck"
@@ -345,6 +346,7 @@ def test_a_retired_claim_stays_in_the_history_and_fails_nothing(study):
     study.edit("grade.py", "73", "74")
     study.cockpit(f"retire {study.claim_id} --why superseded")
     assert [(claim["status"], claim["why"]) for claim in study.claims()] == [("retired", "superseded")]
+    study.commit()
     study.cockpit("check --strict")
     assert study.refusal(f"retire {study.claim_id} --why twice")["code"] == "claim-retired"
 

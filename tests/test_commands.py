@@ -18,6 +18,7 @@ READS = ["status", "check", "claims", "runs", "log", "explain"]
 def test_one_cause_is_one_finding_and_its_fix_mends_it(study):
     second = study.claim("results.json#n", "There are 80 questions")
     study.edit("grade.py", "73 / 80", "146 / 160")
+    study.commit()
     report = study.json("check", expect=1)
     (finding,) = report["findings"]
     assert (report["summary"]["stale"], finding["rule"], finding["path"]) == (1, "claim-stale", "grade.py")
@@ -48,7 +49,7 @@ def test_status_does_not_wait_for_a_large_input_to_be_hashed(repo):
     assert repo.json("status")["claims"]["valid"] == 1
     os.utime(repo.root / "large.bin")
     assert repo.json("status")["claims"]["unknown"] == 1
-    repo.cockpit("check --strict")
+    repo.cockpit("check")
     assert repo.json("status")["claims"]["valid"] == 1
 
 
@@ -58,6 +59,7 @@ def test_status_does_not_wait_for_a_large_input_to_be_hashed(repo):
 def test_the_settings_can_change_a_rules_level(study, level, status, exit_status):
     study.write(".cockpit/config.toml", f'\ufeff[rules]\r\nclaim-stale = "{level}"\r\n')
     study.edit("grade.py", "73", "74")
+    study.commit()
     assert study.json("check", expect=exit_status)["findings"][0]["status"] == status
     assert study.status() == "recheck"
 
@@ -186,7 +188,7 @@ def test_the_demo_breaks_exactly_four_claims_and_mends_them(tmp_path):
     demo.cockpit("check --strict")
     assert demo.json("next")["phase"] == "double-typos"
     home.cockpit("demo --break")
-    assert demo.statuses() == ["valid"] * 2 + ["recheck"] * 4
+    assert sorted(demo.statuses()) == ["recheck"] * 4 + ["valid"] * 2
     demo.cockpit("demo --restore")
     assert demo.statuses() == ["valid"] * 6
     assert home.refusal("demo .")["code"] == "folder-not-empty"

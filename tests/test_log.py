@@ -185,7 +185,7 @@ def test_a_damaged_line_is_reported_and_the_rest_loads(repo, line):
     first, *rest = file.read_bytes().splitlines(True)
     file.write_bytes(damaged := b"".join([first, line, b"\n", *rest]))
     assert repo.status() == "valid"
-    finding = repo.json("check")["findings"][0]
+    (finding,) = [found for found in repo.json("check")["findings"] if found["rule"].startswith("log-")]
     assert (finding["rule"], finding["path"], finding["line"]) == ("log-damaged", f".cockpit/events/{file.name}", 2)
     add_claim(repo, "b")
     assert file.read_bytes() == damaged

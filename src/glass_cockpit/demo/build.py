@@ -1,34 +1,22 @@
 """`cockpit demo`: builds the example study by really running it, and breaks or mends its grader."""
 
-import json
 import os
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from glass_cockpit.base.errors import CockpitError, Refused
 from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.git import Git
+from glass_cockpit.demo.script import Script, carry_out_study
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 
 _STUDY = Path(__file__).with_name("study")
-_SESSIONS, _LOG = _STUDY.with_name("sessions"), _STUDY.with_name("log.md")
+_SESSIONS = _STUDY.with_name("sessions")
 _DEFAULT_FOLDER = "cockpit-demo"
 _STRICT, _LOOSE = "return answer == meant", "return answer[:2] == meant[:2]"
-
-# A command, its claim with a slot for the value, and the citation.
-_STEPS = (
-    ("make_typos.py", "The test set has {} typos", "results/data.json#typos"),
-    ("ambiguity.py", "{:.1%} of the typos are as close to another word", "results/ambiguity.json#share"),
-    ("evaluate.py --arm letters", "Counting wrong letters mends {:.1%} of the typos", "results/letters.json#acc"),
-    ("evaluate.py --arm keys", "Knowing the keyboard mends {:.1%}", "results/keys.json#acc"),
-    ("evaluate.py --arm swaps", "Allowing for swapped letters mends {:.1%}", "results/swaps.json#acc"),
-    ("evaluate.py --arm combo", "Both together mend {:.1%}", "results/combo.json#acc"),
-)
 
 
 def demo(
@@ -38,7 +26,7 @@ def demo(
     break_: Annotated[bool, Doc("Quietly loosen the grader, so that four claims need a recheck.")] = False,
     restore: Annotated[bool, Doc("Mend the grader.")] = False,
 ) -> Reply:
-    """Build a small example study, with six runs, six claims and one closed session.
+    """Build a small example study, with six runs and six claims, a plan, a handoff and a closed session.
 
     It is a git repository of its own. Inside it, DIR may be left out.
     """
@@ -70,15 +58,9 @@ def _build(folder: Path) -> str:
     (folder / ".gitignore").write_text("__pycache__/\n")
     git = Git(str(folder))
     git.call("init", "-q", "-b", "main")
-    _cockpit(folder, "init")
+    Script(folder).person("init")
     _commit(git, "Set up the study")
-    for command, text, citation in _STEPS:
-        _cockpit(folder, "run", "--", "python3", *command.split())
-        output, field = citation.split("#")
-        _cockpit(folder, "claim", text.format(json.loads((folder / output).read_text())[field]), "--cite", citation)
-    log = json.loads(_cockpit(folder, "new", "log", "compare-correctors", "--json"))["path"]
-    shutil.copyfile(_LOG, folder / log)
-    _cockpit(folder, "close", "--next", "double-typos")
+    carry_out_study(Script(folder))
     _commit(git, "Record the results")
     return f"Built a study of spelling correctors in {os.path.relpath(folder)}: six runs, six claims."
 
@@ -89,17 +71,6 @@ def _edit_grader(folder: Path, old: str, new: str) -> str:
         raise Refused("demo-edited", message, f"cockpit restore --repo {shlex.quote(str(folder))} judge.py")
     write_atomically(str(folder / "judge.py"), source.replace(old, new).encode())
     return f"judge.py now says: {new}"
-
-
-def _cockpit(folder: Path, *arguments: str) -> str:
-    environment = {name: value for name, value in os.environ.items() if name != "COCKPIT_REPO"}
-    environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), environment.get("PATH", os.defpath)])
-    command = [sys.executable, "-P", "-m", "glass_cockpit", *arguments]
-    done = subprocess.run(command, cwd=folder, env=environment, input="", capture_output=True, text=True)
-    if done.returncode:
-        message = f"`cockpit {shlex.join(arguments)}` failed: {' '.join(done.stderr.split())}"
-        raise CockpitError("demo-failed", message, f"Remove {folder}, and try again.")
-    return done.stdout
 
 
 def _commit(git: Git, subject: str) -> None:

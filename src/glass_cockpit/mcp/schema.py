@@ -56,7 +56,10 @@ def input_schema(tool: Tool) -> dict[str, Any]:
             properties[name]["description"] = form + parameter.doc.help
     if "" in tool.actions:
         return _object(properties, [name for name, parameter in parameters.items() if parameter.is_required])
-    return _object({"action": {"type": "string", "enum": list(tool.actions)}, **properties}, ["action"])
+    return _object(
+        {"action": {"type": "string", "enum": list(tool.actions)}, **properties},
+        [] if tool.infers_action else ["action"],
+    )
 
 
 def _object(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
@@ -79,6 +82,9 @@ def read_call(tool: Tool, sent: Mapping[str, Any]) -> tuple[str, dict[str, Any]]
     """The operation, and its arguments. Some models send null for what they mean to leave out."""
     given = {name: value for name, value in sent.items() if value is not None}
     action = "" if "" in tool.actions else given.pop("action", None)
+    if action is None and tool.infers_action:
+        fitting = (name for name in tool.actions if given.keys() <= _parameters(tool, name).keys())
+        action = next(fitting, next(iter(tool.actions)))
     if not isinstance(action, str) or action not in tool.actions:
         raise _wrong("action is missing or unknown", f"Give action: {', '.join(tool.actions)}.")
     parameters = _parameters(tool, action)

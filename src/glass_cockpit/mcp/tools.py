@@ -15,6 +15,8 @@ class Tool(NamedTuple):
     explained: tuple[str, ...] = ()
     """Parameters whose names do not say enough, so that their help goes into the schema."""
     paged: bool = False
+    infers_action: bool = False
+    """Without `action`, it is the first that takes the arguments given."""
 
     @property
     def actions(self) -> Mapping[str, str]:
@@ -24,12 +26,24 @@ class Tool(NamedTuple):
 _HANDOFF = {action: action for action in ("start", "checkpoint", "finish", "resume")}
 _SESSION = {"next": "next", "new": "new prompt", "new_log": "new log", "new_audit": "new audit"}
 _SESSION |= {"close": "close", "unship": "unship"}
+_FLEET = {"overview": "fleet", "show": "fleet show", "standards": "fleet standards", "hosts": "fleet hosts"}
+_REVIEW = {"review": "review", "add": "review add"}
+_STRUCTURE = {"graph": "graph", "impact": "impact"}
 
 TOOLS = {
     tool.name: tool
     for tool in (
         Tool("cockpit_overview", "overview", "Call first: status, handoff, what needs attention.", "reads"),
         Tool("cockpit_check", "check", "Check every rule; each problem has a fix.", "reads", ("strict",), paged=True),
+        Tool(
+            "cockpit_fleet",
+            _FLEET,
+            "All projects, worst first.",
+            "reads",
+            ("fleet", "quiet"),
+            paged=True,
+            infers_action=True,
+        ),
         Tool(
             "cockpit_run",
             "run",
@@ -44,6 +58,10 @@ TOOLS = {
             explained=("cite", "expect", "amend"),
         ),
         Tool("cockpit_report", "report", "Report file changes, after every edit. By default, all files."),
+        Tool("cockpit_rerun", "rerun", "Rerun what stale claims need, or the given ids.", "runs", ("yes",)),
+        Tool(
+            "cockpit_review", _REVIEW, "Review changed lines, or add a finding.", "runs", paged=True, infers_action=True
+        ),
         Tool("cockpit_restore", "restore", "Put back a file as the cited run used it.", "changes"),
         Tool("cockpit_plan", "plan", "Show the plan, or set all its stages. Progress is kept."),
         Tool("cockpit_stage", "stage", "Close or open a stage, by title or id. Only a person signs off."),
@@ -85,6 +103,15 @@ TOOLS = {
         Tool("canvas_read", "canvas read", "Read any id, or a file's place in the evidence.", "reads", paged=True),
         Tool("canvas_search", "canvas search", "Find cards by words.", "reads", paged=True),
         Tool("canvas_createNode", "canvas note", "Add a note; id replaces one."),
+        Tool(
+            "canvas_structure",
+            _STRUCTURE,
+            "The code graph; with target (FILE or FILE::FUNCTION), what an edit would break. Call before editing.",
+            "reads",
+            hidden=("output", "builtin"),
+            paged=True,
+            infers_action=True,
+        ),
         Tool("canvas_link", "canvas link", "Link two cards or files."),
         Tool(
             "canvas_diagram",

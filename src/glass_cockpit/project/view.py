@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Given = TypeVar("Given", str, str | None)
 
-_PARTS_WITH_EVENTS = ("evidence", "changes", "research", "handoff")
+_PARTS_WITH_EVENTS = ("evidence", "changes", "research", "handoff", "review")
 
 
 class Project:

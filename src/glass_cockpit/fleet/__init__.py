@@ -1,0 +1,1 @@
+"""Every project and machine: standards, hosts and ideas."""

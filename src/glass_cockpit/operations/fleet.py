@@ -1,0 +1,25 @@
+"""`cockpit fleet`."""
+
+from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.operations.definition import Reply
+from glass_cockpit.project.view import Project
+
+
+def overview(project: Project) -> Reply:
+    """Not built yet."""
+    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+
+
+def show(project: Project) -> Reply:
+    """Not built yet."""
+    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+
+
+def standards(project: Project) -> Reply:
+    """Not built yet."""
+    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+
+
+def hosts(project: Project) -> Reply:
+    """Not built yet."""
+    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
