@@ -32,6 +32,7 @@ class Scene:
         path = os.pathsep.join([str(programs), *filter(None, found), "/usr/bin", "/bin"])
         self.env = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "DVC_NO_ANALYTICS": "1"}
         self.env |= {"DVC_SITE_CACHE_DIR": str(home / "dvc"), "COCKPIT_FLEET": str(home / "fleet")}
+        self.env |= {"DOCKER_HOST": f"unix://{folder}/no-docker.sock"}
         (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")
         self.call("git init -q -b main")
         self.write(".gitignore", "__pycache__/\n")

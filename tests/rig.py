@@ -58,6 +58,7 @@ class Repo:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            "DOCKER_HOST": f"unix://{self.folder}/no-docker.sock",
             "COCKPIT_FLEET": str(self.folder / "fleet"),
         }
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")

@@ -17,7 +17,7 @@ COMMON_OPTIONS = {
     "--agent NAME": "Act as this agent. By default COCKPIT_AGENT, else the client's markers.",
     "--json": "Answer in JSON, refusals included.",
 }
-_TAKES_A_VALUE = ("--repo", "--agent", "--input")
+_TAKES_A_VALUE = ("--repo", "--agent", "--input", "--on", "--sbatch")
 
 
 class Call(NamedTuple):

@@ -1,6 +1,7 @@
 """Carrying out one call, and wording its reply."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from glass_cockpit.base.actor import Actor
@@ -32,13 +33,15 @@ class Answer(NamedTuple):
 
 
 def carry_out(call: Call) -> Answer:
-    return answered(call.project(), lambda project: OPERATIONS[call.operation].call(project, call.arguments))
+    is_of_the_fleet = call.operation.startswith("fleet") or "project_" in call.arguments
+    work = partial(OPERATIONS[call.operation].call, arguments=call.arguments)
+    return answered(call.project(), work, needs_project=not is_of_the_fleet)
 
 
-def answered(project: Project, work: Callable[[Project], Reply]) -> Answer:
+def answered(project: Project, work: Callable[[Project], Reply], needs_project: bool = True) -> Answer:
     """The one place where this surface catches errors."""
     try:
-        if not project.checkout.is_project:
+        if needs_project and not project.checkout.is_project:
             message = f"{project.checkout.root} is not a project. Nothing was changed."
             fix = "Call cockpit_overview with repo, a project's path. To set one up there: git init && cockpit init"
             raise Refused("no-project", message, fix)
