@@ -1,23 +1,16 @@
-"""Command-line arguments and help, built from the table of operations."""
+"""Finding the operation that a command line names."""
 
-import argparse
 import sys
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from glass_cockpit import __version__
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import nearest
-from glass_cockpit.operations.definition import Operation, Parameter
+from glass_cockpit.operations.definition import Operation
 from glass_cockpit.operations.table import OPERATIONS
 
-COMMON_OPTIONS = {
-    "--repo PATH": "The project's folder. By default COCKPIT_REPO, else the nearest above.",
-    "--agent NAME": "Act as this agent. By default COCKPIT_AGENT, else the client's markers.",
-    "--json": "Answer in JSON, refusals included.",
-}
-_TAKES_A_VALUE = ("--repo", "--agent", "--input", "--on", "--sbatch")
+_TAKES_A_VALUE = ("--repo", "--agent", "--input", "--on", "--sbatch", "--fleet")
 
 
 class Call(NamedTuple):
@@ -27,37 +20,23 @@ class Call(NamedTuple):
     agent: str | None
 
 
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    """A fixed width: asking the terminal imports shutil, for every command."""
-
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=30, width=100)
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise CockpitError("usage", f"{message}. Nothing was changed.", f"{self.prog} --help")
-
-
 def parse_arguments(words: Sequence[str]) -> Call:
     before, rest = _split(words)
-    if "--version" in before:
+    if {"--version", "-V"} & {*before}:
         _say(f"cockpit {__version__}")
     if not rest or rest == ["help"]:
         _say(overview(), 0 if rest or {"-h", "--help"} & {*before} else 2)
     name, after = _command([*rest[1:], "--help"] if rest[0] == "help" else rest)
+    # The commands that run on every turn have no options, and argparse would be a tenth of their time.
+    if not (before or after or any(parameter.is_required for parameter in OPERATIONS[name].parameters())):
+        return Call(OPERATIONS[name], {}, None, None)
+    from glass_cockpit.cli.parser import parse_options
+
     own, command = _split(after) if name == "run" else (after, [])
-    arguments = vars(_parsed(OPERATIONS[name], [*before, *own, *(["CMD"] if command else [])]))
+    arguments = parse_options(OPERATIONS[name], [*before, *own, *(["CMD"] if command else [])])
     arguments |= {"command": command} if command else {}
     repo, agent, _ = (arguments.pop(option) for option in ("repo", "agent", "json"))
     return Call(OPERATIONS[name], {key: value for key, value in arguments.items() if value is not None}, repo, agent)
-
-
-def _parsed(operation: Operation, words: list[str]) -> argparse.Namespace:
-    """A list of words may go on after an option, as in `report TEXT --why TEXT FILE`."""
-    parser = parser_for(operation)
-    has_list = any(p.is_positional and p.is_list and not p.is_required for p in operation.parameters())
-    return parser.parse_intermixed_args(words) if has_list and "--" not in words else parser.parse_args(words)
 
 
 def _command(words: Sequence[str]) -> tuple[str, list[str]]:
@@ -97,49 +76,9 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return list(words[:place]), list(words[place:])
 
 
-def parser_for(operation: Operation) -> argparse.ArgumentParser:
-    parser = _Parser(
-        f"cockpit {operation.name}", description=operation.description, formatter_class=_Formatter, allow_abbrev=False
-    )
-    for parameter in operation.parameters():
-        parser.add_argument(parameter.name if parameter.is_positional else flag(parameter), **_options(parameter))
-    for usage, meaning in COMMON_OPTIONS.items():
-        option, _, placeholder = usage.partition(" ")
-        kind: dict[str, Any] = {"metavar": placeholder} if placeholder else {"action": "store_true"}
-        parser.add_argument(option, help=meaning, **kind)
-    return parser
-
-
-def flag(parameter: Parameter) -> str:
-    return "--" + (parameter.doc.flag or parameter.public_name).replace("_", "-")
-
-
-def placeholder(parameter: Parameter) -> str:
-    return parameter.doc.placeholder or "|".join(parameter.choices) or parameter.public_name.upper()
-
-
-def _options(parameter: Parameter) -> dict[str, Any]:
-    options: dict[str, Any] = {"help": parameter.doc.help.replace("%", "%%")}
-    options |= {} if parameter.is_positional else {"dest": parameter.name}
-    if parameter.kind is bool:
-        return options | {"action": "store_true"}
-    # argparse cannot wrap a usage line whose placeholder has brackets.
-    name = placeholder(parameter)
-    kind = partial(_structured, parameter) if parameter.is_structured else parameter.kind
-    options |= {"type": kind, "metavar": name.replace("[RUN:]", "").replace("[", "").replace("]", "")}
-    options |= {"choices": parameter.choices} if parameter.choices else {}
-    if not parameter.is_positional:
-        return options | {"required": parameter.is_required, "action": "append" if parameter.is_list else "store"}
-    return options if parameter.is_required else options | {"nargs": "*" if parameter.is_list else "?"}
-
-
-def _structured(parameter: Parameter, typed: str) -> object:
-    from glass_cockpit.cli.structured import read_structured
-
-    return read_structured(parameter, typed)
-
-
 def overview() -> str:
+    from glass_cockpit.cli.parser import COMMON_OPTIONS
+
     commands = _listed(list(OPERATIONS))
     options = [f"  {usage:<14}{meaning}" for usage, meaning in COMMON_OPTIONS.items()]
     ending = "`cockpit COMMAND --help` has the details. To see it work: cockpit demo"

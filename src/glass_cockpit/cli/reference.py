@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from glass_cockpit.cli.arguments import COMMON_OPTIONS, flag, placeholder
+from glass_cockpit.cli.parser import COMMON_OPTIONS, flag, placeholder
 from glass_cockpit.operations.definition import Operation, Parameter
 from glass_cockpit.operations.table import OPERATIONS
 from glass_cockpit.project.checking import all_rules
