@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import tomllib
@@ -13,7 +14,11 @@ import yaml
 from rig import COCKPIT, Repo
 
 import glass_cockpit
-from glass_cockpit.setup import jsonc
+from glass_cockpit.base.config import PARTS
+from glass_cockpit.cli.arguments import parse_arguments
+from glass_cockpit.mcp.tools import TOOLS
+from glass_cockpit.operations.table import OPERATIONS
+from glass_cockpit.setup import guide, jsonc
 from glass_cockpit.setup.clients import CLIENTS
 from glass_cockpit.setup.plugin import PLUGIN_FILES
 
@@ -331,6 +336,14 @@ def test_doctor_names_what_is_missing_and_its_fix_mends_it(repo):
     for finding in problems:
         repo.call(finding["fix"])
     assert "warn" not in statuses(repo).values() and statuses(repo)["strace"] == "na"
+
+
+def test_agents_are_taught_only_commands_options_and_tools_that_exist():
+    taught = guide.instructions(PARTS) + guide.skill(PARTS) + guide.NEXT
+    for line in re.findall(r"^cockpit (.*)", taught, re.MULTILINE):
+        parse_arguments(shlex.split(line))
+    assert {*re.findall(r"`cockpit ([a-z]+)", taught)} <= {name.split()[0] for name in OPERATIONS}
+    assert {*re.findall(r"cockpit_\w+", taught)} <= {*TOOLS}
 
 
 def test_the_shipped_plugin_and_manifests_match_this_release():

@@ -121,6 +121,18 @@ def test_the_real_cockpit_blocks_a_push_of_a_wrong_record(repo):
     assert "next-prompt-missing" in refused.stdout + refused.stderr
 
 
+@pytest.mark.parametrize("folder", [".", "study"])
+def test_the_real_cockpit_lets_an_agent_commit_the_wiring_and_nothing_unreported(repo, folder):
+    replace_cockpit(repo, f'exec {shlex.quote(COCKPIT)} "$@"')
+    repo.write(f"{folder}/grade.py", "MARK = 0.9\n")
+    repo.commit()
+    repo.env["COCKPIT_AGENT"] = "claude"
+    repo.cockpit(f"init --repo {folder}")
+    repo.commit()
+    repo.edit(f"{folder}/grade.py", "0.9", "0.5")
+    assert "cockpit report" in repo.call("git commit -qam quietly", expect=1).stderr
+
+
 def test_a_hook_that_was_switched_off_stays_off(repo):
     repo.write(".git/hooks/pre-commit", f"#!/bin/sh\n{NOTE}")
     before = snapshot(repo.root / ".git/hooks")
