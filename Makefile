@@ -3,6 +3,7 @@ BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check -c constraints.txt
 BENCH := build/bench
 DEMO := build/demo
+ESLINT := node_modules/.bin/eslint
 
 .PHONY: demo test lint docs bench
 
@@ -25,15 +26,20 @@ demo: $(BIN)/cockpit
 	$(BIN)/cockpit demo $(DEMO) --restore
 	$(BIN)/cockpit check --repo $(DEMO)
 
-test: $(BIN)/pytest
+$(ESLINT): package.json
+	npm install --silent --no-package-lock --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+test: $(BIN)/pytest $(ESLINT)
 	$(BIN)/pytest -n auto
 
-lint: $(BIN)/pytest
+lint: $(BIN)/pytest $(ESLINT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --strict --config-file= --no-namespace-packages src/glass_cockpit/demo/study/*.py
 	$(BIN)/lint-imports
+	$(ESLINT) src/glass_cockpit/web/static
 
 docs: $(BIN)/cockpit
 	$(BIN)/python -m glass_cockpit.cli.reference > docs/reference.md

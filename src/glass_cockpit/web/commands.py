@@ -1,13 +1,57 @@
 """`cockpit serve` and `brief`."""
 
+import json
+import sys
+from typing import Annotated
+
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.operations.definition import Reply
+from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 
+PORT = 4180
 
-def serve(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+
+def serve(
+    project: Project,
+    *,
+    port: Annotated[int, Doc(f"By default {PORT}. 0 takes any free one.", "N")] = PORT,
+    no_open: Annotated[bool, Doc("Do not open the browser.")] = False,
+) -> Reply:
+    """Serve the board and the fleet, to this machine alone, until Ctrl-C.
+
+    It prints its address, token included. Started by an agent or inside a run, that address only views; the browser
+    that it opens can still answer.
+    """
+    from glass_cockpit.web.access import Access
+    from glass_cockpit.web.app import make_app
+    from glass_cockpit.web.server import listen, run_server
+
+    listener, checkout = listen(port), project.checkout
+    access = Access(f"{checkout.sheltered}/board-token" if checkout.is_project else None)
+    app = make_app(access, [])
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
+    _announce(project, address + (access.person if project.actor.is_person else access.viewer))
+    if not no_open:
+        _open_browser(address + access.ticket())
+    run_server(app, listener)
+    return Reply({})
+
+
+def _announce(project: Project, address: str) -> None:
+    as_json, is_person = project.stdout != 1, project.actor.is_person
+    print(json.dumps({"url": address, "view_only": not is_person}) if as_json else address, flush=True)
+    limit = "" if is_person else "That address only views, since an agent or a run started this server. "
+    print(f"{limit}Ctrl-C stops the server.", file=sys.stderr, flush=True)
+
+
+def _open_browser(address: str) -> None:
+    import os
+    import threading
+    import webbrowser
+
+    # With no display, Python would start a text browser in this terminal.
+    if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 def brief(project: Project) -> Reply:

@@ -1,0 +1,92 @@
+"""Templates, Markdown and errors, as responses. Whatever is not a template's own markup is escaped."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from glass_cockpit.base.clock import ago
+from glass_cockpit.base.errors import CockpitError, Refused, explained
+from glass_cockpit.base.text import count, storable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+class Denied(Refused):
+    """A refusal with an HTTP status of its own."""
+
+    def __init__(self, status: int, code: str, message: str, fix: str) -> None:
+        super().__init__(code, message, fix)
+        self.status = status
+
+
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # An image would be fetched, from wherever its author liked.
+    return MarkdownIt("js-default").disable("image")
+
+
+def markdown(text: str, under: int = 2) -> Markup:
+    """Raw HTML stays text, and links cannot run scripts. Headings start below level `under`."""
+    parser = _markdown_parser()
+    tokens = parser.parse(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(6, int(token.tag[1]) + under)}"
+        # The policy allows no style attribute.
+        if alignment := token.attrs.pop("style", None):
+            token.attrs["class"] = str(alignment).replace("text-align:", "align-")
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("glass_cockpit.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {"markdown": markdown, "ago": ago, "counted": count}
+
+
+def render(template: str, /, **values: Any) -> str:
+    return storable(TEMPLATES.get_template(template).render(values))
+
+
+def page(template: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
+    return HTMLResponse(render(template, **values), status_code)
+
+
+def json_response(data: object, status_code: int = 200) -> Response:
+    return Response(msgspec.json.encode(data), status_code, media_type="application/json")
+
+
+def error_json(error: Exception) -> dict[str, str]:
+    said = explained(error)
+    return {"code": said.code, "message": storable(said.message), "fix": storable(said.fix)}
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        code = error.detail.lower().replace(" ", "-")
+        error = Denied(error.status_code, code, f"{error.detail}: {request.scope['path']}", "Start again from /.")
+    if "text/html" in request.headers.get("accept", ""):
+        return page("error.html", _status(error), error=error_json(error))
+    return json_response({"error": error_json(error)}, _status(error))
+
+
+def _status(error: Exception) -> int:
+    if isinstance(error, Denied):
+        return error.status
+    if not isinstance(error, CockpitError):
+        return 500
+    return 404 if error.code.endswith("not-found") else 409 if isinstance(error, Refused) else 400
