@@ -353,3 +353,12 @@ def test_the_shipped_plugin_and_manifests_match_this_release():
     plugin, server = (json.loads((TOP / name).read_text()) for name in (".claude-plugin/plugin.json", "server.json"))
     assert {plugin["version"], server["version"], server["packages"][0]["version"]} == {glass_cockpit.__version__}
     assert len(server["description"]) <= 100
+
+
+def test_force_starts_the_state_again_and_saves_the_old(repo):
+    repo.cockpit("init --only sessions --agents none")
+    fresh = repo.read("cockpit/now.md")
+    repo.write("cockpit/now.md", "Ours")
+    saved = repo.json("init -f --agents none")["saved"]
+    assert (repo.read("cockpit/now.md"), repo.read(f"{saved}/cockpit/now.md")) == (fresh, "Ours")
+    repo.cockpit("check")

@@ -1,10 +1,12 @@
 """Finding a project's root, and naming paths so that the names hold in any clone."""
 
 import os
+import time
+from collections.abc import Iterable
 from functools import cached_property
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.files import ancestors, is_under, write_atomically
+from glass_cockpit.base.files import ancestors, is_under, read_bytes, write_atomically
 from glass_cockpit.base.git import Git
 
 FOLDER = ".cockpit"
@@ -59,6 +61,14 @@ class Checkout:
             return self.local
         # Each sub-project of a monorepo has its own.
         return f"{self.git.head.git_dir}/cockpit/root{self.root.removeprefix(self.top).replace('/', '%')}"
+
+    def keep_replaced(self, names: Iterable[str]) -> str | None:
+        """Copies those of the files that exist, before they are written over. Gives the copies' folder."""
+        folder = f"{self.sheltered}/replaced/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        present = [path for path in map(self.path, names) if os.path.isfile(path) and self.contains(path)]
+        for path in present:
+            write_atomically(f"{folder}/{os.path.relpath(path, self.top or self.root)}", read_bytes(path), mode=0o600)
+        return folder if present else None
 
     def contains(self, path: str) -> bool:
         return is_under(path, self.top or self.root)

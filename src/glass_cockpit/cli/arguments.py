@@ -27,12 +27,12 @@ def parse_arguments(words: Sequence[str]) -> Call:
     if not rest or rest == ["help"]:
         _say(overview(), 0 if rest or {"-h", "--help"} & {*before} else 2)
     name, after = _command([*rest[1:], "--help"] if rest[0] == "help" else rest)
-    # The commands that run on every turn have no options, and argparse would be a tenth of their time.
-    if not (before or after or any(parameter.is_required for parameter in OPERATIONS[name].parameters())):
-        return Call(OPERATIONS[name], {}, None, None)
+    own, command = _split(after) if name == "run" else (after, [])
+    # Most calls have no options, and argparse would be a tenth of their time.
+    if not (before or own) and (command or not any(p.is_required for p in OPERATIONS[name].parameters())):
+        return Call(OPERATIONS[name], {"command": command} if command else {}, None, None)
     from glass_cockpit.cli.parser import parse_options
 
-    own, command = _split(after) if name == "run" else (after, [])
     arguments = parse_options(OPERATIONS[name], [*before, *own, *(["CMD"] if command else [])])
     arguments |= {"command": command} if command else {}
     repo, agent, _ = (arguments.pop(option) for option in ("repo", "agent", "json"))

@@ -39,7 +39,8 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
         f"cockpit {operation.name}", description=operation.description, formatter_class=_Formatter, allow_abbrev=False
     )
     for parameter in operation.parameters():
-        parser.add_argument(parameter.name if parameter.is_positional else flag(parameter), **_options(parameter))
+        names = [parameter.name] if parameter.is_positional else filter(None, [flag(parameter), parameter.doc.short])
+        parser.add_argument(*names, **_options(parameter))
     for usage, meaning in COMMON_OPTIONS.items():
         option, _, placeholder = usage.partition(" ")
         kind: dict[str, Any] = {"metavar": placeholder} if placeholder else {"action": "store_true"}

@@ -17,6 +17,7 @@ class Doc(NamedTuple):
     placeholder: str = ""
     flag: str = ""
     """For a list, the name that one item has on the command line."""
+    short: str = ""
     once: bool = False
     """A list only so that a repeated flag is seen and refused. Other surfaces take one item."""
 

@@ -146,7 +146,7 @@ def _require_words(name: str, done: str, actions: Sequence[str]) -> None:
 
 def _check(project: Project, run: RunEvent) -> Check:
     objection = next(iter(objections(project.ledger, run)), "")
-    return Check(run.command_line, run.run, getattr(run, "output_tail", ""), objection)
+    return Check(run.command_line, run.run, getattr(run, "output_tail", "").strip(), objection)
 
 
 def _where(project: Project) -> dict[str, Any]:

@@ -27,6 +27,7 @@ def init(
     agents: Annotated[str | None, Doc(_AGENTS, "LIST")] = None,
     no_hooks: Annotated[bool, Doc("Install no hooks, for git or for agents.")] = False,
     dry_run: Annotated[bool, Doc("List what would be written, and write nothing.")] = False,
+    force: Annotated[bool, Doc("Start the state and its pages again. The old ones are saved.", short="-f")] = False,
 ) -> Reply:
     """Set a project up, and wire agents and git to it.
 
@@ -38,19 +39,22 @@ def init(
     chosen = (only,) if only else project.config.parts or PARTS
     parts = [part for part in PARTS if part in (*chosen, *project.config.parts)]
     draft = Draft(project.checkout)
-    start_project(draft, parts, with_sessions="sessions" in chosen)
+    start_project(draft, parts, with_sessions="sessions" in chosen, anew=force)
     chores = wire(draft, parts, clients, hooks=not no_hooks)
     written = draft.written
+    saved = None
     if not dry_run:
+        saved = project.checkout.keep_replaced(written) if force else None
         draft.save()
         report_own(Project(project.checkout, project.actor), "init", "cockpit init set the project up", written)
     findings = [command_finding()] if clients or not no_hooks else []
     lines: list[Line] = [f"{'Would write' if dry_run else 'Wrote'} {name}" for name in written]
     lines = lines or ["Nothing was changed."]
+    lines += [f"What was there is saved in {saved}"] if saved else []
     lines += [*_chore_lines(chores), *finding_lines(found for found in findings if written or found.is_problem)]
     lines += [] if project.checkout.git or no_hooks else ["No git here, so no git hooks: git init, then cockpit init"]
     lines += _next_steps(draft, clients, parts) if written and not dry_run else []
-    data = {"written": written, "parts": parts, "by_hand": [chore._asdict() for chore in chores]}
+    data = {"written": written, "saved": saved, "parts": parts, "by_hand": [chore._asdict() for chore in chores]}
     return Reply(data | {"findings": [finding.as_json() for finding in findings]}, lines)
 
 

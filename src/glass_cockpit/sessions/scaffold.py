@@ -14,18 +14,21 @@ _STARTERS = ("README.md", "now.md", "roadmap.md", "architecture.md", "carte.md",
 _FIRST_PHASE = "phase-1-first-slice"
 
 
-def scaffold(root: str) -> dict[str, bytes]:
-    """What is not there yet, by path from the root. A project that has a state keeps its folder and its queue."""
+def scaffold(root: str, anew: bool = False) -> dict[str, bytes]:
+    """What is not there yet, by path from the root. A project that has a state keeps its folder and its queue.
+
+    `anew` gives the state and the pages beside it as if there were none.
+    """
     tree = DiskTree(Checkout(root))
     files: dict[str, bytes] = {}
-    if not (record := find_record(tree)):
+    if not (record := find_record(tree)) or anew:
         begun = [path for path in STATE_FILES if tree.find(f"{os.path.dirname(path)}/now.md")]
-        record = Record(tree, (begun or STATE_FILES)[0])
+        record = Record(tree, record.state_path if record else (begun or STATE_FILES)[0])
         record.state = State(b"{}")
         files = _first_state(record)
     folders = {"<sessions-dir>": record.state.sessions_dir, "<logs-dir>": record.state.logs_dir}
     files = {f"{record.home}/{name}": filled(packaged(name), folders) for name in _STARTERS} | files
-    return {path: content for path, content in files.items() if not os.path.lexists(f"{root}/{path}")}
+    return {path: content for path, content in files.items() if anew or not os.path.lexists(f"{root}/{path}")}
 
 
 def _first_state(record: Record) -> dict[str, bytes]:

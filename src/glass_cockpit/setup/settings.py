@@ -20,11 +20,11 @@ ignore = []
 """
 
 
-def start_project(draft: Draft, parts: Sequence[str], with_sessions: bool) -> None:
+def start_project(draft: Draft, parts: Sequence[str], with_sessions: bool, anew: bool) -> None:
     path = CONFIG_FILE
     try:
         draft.put(path, _with_parts(draft.text(path), parts))
-        for path, content in scaffold(draft.checkout.root).items() if with_sessions else ():
+        for path, content in scaffold(draft.checkout.root, anew).items() if with_sessions else ():
             draft.put(path, content.decode())
     except Unsafe as reason:
         fix = "Move what is in the way" + ("." if path == CONFIG_FILE else ", or run: cockpit init --only evidence")
