@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from glass_cockpit.cli.parser import COMMON_OPTIONS, flag, placeholder
+from glass_cockpit.mcp.tools import TOOLS, Tool
 from glass_cockpit.operations.definition import Operation, Parameter
 from glass_cockpit.operations.table import OPERATIONS
 from glass_cockpit.project.checking import all_rules
@@ -14,9 +15,18 @@ def reference_page() -> str:
     lines += _table(["Option", "Meaning"], [[f"`{usage}`", meaning] for usage, meaning in COMMON_OPTIONS.items()])
     for operation in OPERATIONS.values():
         lines += _section(operation)
+    lines += ["## MCP tools", "", *_table(["Tool", "Commands"], [_tool_row(tool) for tool in TOOLS.values()])]
     lines += ["## Rules", ""]
     lines += _table(["Rule", "Status", "When", "Fix"], [[f"`{r.name}`", r.status, r.when, r.fix] for r in all_rules()])
     return "\n".join(lines)
+
+
+def _tool_row(tool: Tool) -> list[str]:
+    commands = [
+        f"`{name}`" + (f" (action `{action}`)" if action not in ("", name) else "")
+        for action, name in tool.actions.items()
+    ]
+    return [f"`{tool.name}`", ", ".join(commands)]
 
 
 def _section(operation: Operation) -> Iterator[str]:
