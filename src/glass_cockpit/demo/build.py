@@ -3,15 +3,19 @@
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
+from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError, Refused
 from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.git import Git
 from glass_cockpit.demo.script import Script, carry_out_study
 from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.wording import plain_text
 from glass_cockpit.project.view import Project
+from glass_cockpit.web.commands import serve
 
 _STUDY = Path(__file__).with_name("study")
 _SESSIONS = _STUDY.with_name("sessions")
@@ -25,10 +29,12 @@ def demo(
     *,
     break_: Annotated[bool, Doc("Quietly loosen the grader, so that four claims need a recheck.")] = False,
     restore: Annotated[bool, Doc("Mend the grader.")] = False,
+    no_serve: Annotated[bool, Doc("Do not end by serving the board.")] = False,
 ) -> Reply:
     """Build a small example study, with six runs and six claims, a plan, a handoff and a closed session.
 
-    It is a git repository of its own. Inside it, DIR may be left out.
+    It is a git repository of its own. Inside it, DIR may be left out. On a terminal it ends by serving the
+    board, unless it was asked to break or mend the grader.
     """
     if break_ and restore:
         raise CockpitError("usage", "--break and --restore undo each other.", "Give one of them.")
@@ -40,7 +46,19 @@ def demo(
     move = "" if (here := os.path.relpath(folder)) == "." else f"cd {shlex.quote(here)} && "
     then = "cockpit why judge.py" if break_ else "cockpit demo --break"
     lines = [*(said or [f"The demo is already in {here}."]), f"Next: {move}cockpit claims", f"Then: {then}"]
+    if sys.stdin.isatty() and sys.stdout.isatty() and project.stdout == 1 and not (no_serve or break_ or restore):
+        breaking = f"To break it, in another terminal: cockpit demo {shlex.quote(str(folder))} --break"
+        print(plain_text([lines[0], breaking]))
+        return _serve(Project(Checkout(os.path.realpath(folder)), project.actor))
     return Reply({"directory": str(folder), "broken": _LOOSE in (folder / "judge.py").read_text()}, lines)
+
+
+def _serve(project: Project) -> Reply:
+    """On the usual port if that is free."""
+    try:
+        return serve(project)
+    except Refused:
+        return serve(project, port=0)
 
 
 def _is_demo(folder: Path) -> bool:

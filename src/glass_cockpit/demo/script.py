@@ -30,6 +30,22 @@ _STAGES = (
     {"title": "Compare correctors", "deliverable": "A score for each", "needs": ["run", "claim", "task"]},
     {"title": "Write it up", "deliverable": "A page that cites the claims", "sign_off": True},
 )
+_NOTE = "Each typo is **one slip** in a common word: a neighbouring key, or two letters swapped."
+_DIAGRAM = {
+    "meta": {"version": 1, "type": "flow", "title": "How a corrector is scored"},
+    "nodes": [
+        {"id": "words", "label": "Common words", "role": "input"},
+        {"id": "typos", "label": "Typos", "role": "store"},
+        {"id": "corrector", "label": "Corrector", "role": "focal"},
+        {"id": "judge", "label": "Grader", "role": "backend"},
+    ],
+    "edges": [
+        {"id": "1", "from": "words", "to": "typos", "kind": "flow", "label": "mistyped"},
+        {"id": "2", "from": "typos", "to": "corrector", "kind": "flow"},
+        {"id": "3", "from": "corrector", "to": "judge", "kind": "flow", "label": "best guess"},
+    ],
+}
+_DIAGRAM_PATHS = {"words": "words.txt", "corrector": "correctors.py", "judge": "judge.py"}
 
 
 class Script:
@@ -62,6 +78,8 @@ def carry_out_study(script: Script) -> None:
     agent("start", "Compare four spelling correctors")
     agent("plan", "Which corrector mends the most typos?", *(f"--stage={json.dumps(stage)}" for stage in _STAGES))
     script.measure("data")
+    agent("canvas", "note", "What is in the test set", _NOTE)
+    agent("canvas", "diagram", json.dumps(_DIAGRAM), "--paths", json.dumps(_DIAGRAM_PATHS))
     agent("stage", "1", "done")
     task = agent("task", "Score each corrector")["id"]
     _settle_the_metric(script, task)

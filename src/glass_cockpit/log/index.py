@@ -32,8 +32,11 @@ CREATE INDEX IF NOT EXISTS keys_by_event ON keys (event);
 CREATE TABLE IF NOT EXISTS damage (file INTEGER, line INTEGER, cause TEXT, newer INTEGER);
 INSERT INTO state SELECT '', hex(randomblob(8)) WHERE NOT EXISTS (SELECT * FROM state)
 """
-_BY_KEY = "SELECT type, line FROM keys JOIN events USING (event) WHERE key = ?"
+_BY_KEY = "SELECT type, line FROM keys JOIN events USING (event) WHERE key = ? AND (keys.clock, keys.id) < (?, ?)"
 _LAST_KEY = "\U0010ffff"
+
+Order = tuple[int, str]
+_END: Order = (2**62, "")
 
 
 class Damage(NamedTuple):
@@ -53,6 +56,10 @@ class Position(NamedTuple):
 class Index:
     def __init__(self, checkout: Checkout, files: EventFiles, codec: Codec) -> None:
         self._files, self._codec = files, codec
+        self.before = _END
+        """Questions about events are answered as if the log ended before this."""
+        self.spares_files = False
+        """If set, no file counts as intact, so that a write absorbs none."""
         layout = short_digest(f"{__version__} {FORMAT} {codec.names} {_SCHEMA}")[:6]
         self._database = Database(checkout, f"index-{layout}", _SCHEMA, refill=self._synchronise)
         self.refresh()
@@ -135,16 +142,17 @@ class Index:
 
     def keyed(self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
         """The events that carry a key, oldest first."""
-        events = self._events(f"{_BY_KEY} AND keys.clock >= ? ORDER BY keys.clock, keys.id", key, since_clock)
+        query = f"{_BY_KEY} AND keys.clock >= ? ORDER BY keys.clock, keys.id"
+        events = self._events(query, key, *self.before, since_clock)
         return [event for event in events if isinstance(event, kind)]
 
     def latest(self, kind: type[E], key: str) -> E | None:
-        events = self._events(f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT 1", key)
+        events = self._events(f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT 1", key, *self.before)
         return events[0] if events and isinstance(events[0], kind) else None
 
     def newest_keyed(self, kind: type[E], key: str) -> Iterator[E]:
         """Reads a few at a time, for callers that stop at the first that suits."""
-        query = f"{_BY_KEY} AND (keys.clock, keys.id) < (?, ?) ORDER BY keys.clock DESC, keys.id DESC LIMIT ?"
+        query = f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT ?"
         return (event for event in self._pages(query, key) if isinstance(event, kind))
 
     def newest(self, kinds: Sequence[str] = ()) -> Iterator[Event]:
@@ -156,7 +164,7 @@ class Index:
 
     def _pages(self, query: str, *values: object) -> Iterator[Event]:
         """No cursor stays open between pages, since an open one would hold up other processes' refreshes."""
-        before, size = (2**62, ""), 1
+        before, size = self.before, 1
         while True:
             yield from (page := self._events(query, *values, *before, size))
             if len(page) < size:
@@ -164,15 +172,32 @@ class Index:
             before, size = page[-1].order, min(size * 8, 4096)
 
     def keys_starting(self, prefix: str) -> list[str]:
-        query = "SELECT DISTINCT key FROM keys WHERE key >= ? AND key < ?"
-        return [key for (key,) in self._database.rows(query, prefix, prefix + _LAST_KEY)]
+        query = "SELECT DISTINCT key FROM keys WHERE key >= ? AND key < ? AND (clock, id) < (?, ?)"
+        return [key for (key,) in self._database.rows(query, prefix, prefix + _LAST_KEY, *self.before)]
 
     def names(self, kind: str, prefix: str = "") -> list[str]:
         """What follows `kind` and a space, in the keys that start so."""
         return [key[len(kind) + 1 :] for key in self.keys_starting(f"{kind} {prefix}")]
 
     def count(self, key: str) -> int:
-        return int(self._value("SELECT count(*) FROM keys WHERE key = ?", key))
+        return int(self._value("SELECT count(*) FROM keys WHERE key = ? AND (clock, id) < (?, ?)", key, *self.before))
+
+    def total(self, kind: type[Event] | None = None) -> int:
+        """How many events there are, or how many of a type."""
+        query = "SELECT count(*) FROM events WHERE (clock, id) < (?, ?)"
+        if kind:
+            return int(self._value(f"{query} AND type = ?", *self.before, type_name(kind)))
+        return int(self._value(query, *self.before))
+
+    def stretch(self, skip: int, most: int) -> list[Event]:
+        """Events by their place in the whole log, oldest first."""
+        places = "SELECT event FROM events ORDER BY clock, id LIMIT ? OFFSET ?"
+        return self._events(f"SELECT type, line FROM events WHERE event IN ({places}) ORDER BY clock, id", most, skip)
+
+    def keys_between(self, one: Order, other: Order) -> set[str]:
+        query = """SELECT key FROM events CROSS JOIN keys INDEXED BY keys_by_event USING (event)
+            WHERE (events.clock, events.id) >= (?, ?) AND (events.clock, events.id) < (?, ?)"""
+        return {key for (key,) in self._database.rows(query, *min(one, other), *max(one, other))}
 
     def has_any(self, kind: type[Event]) -> bool:
         return bool(self._database.rows("SELECT 1 FROM events WHERE type = ? LIMIT 1", type_name(kind)))
@@ -198,7 +223,7 @@ class Index:
     def intact(self, names: Iterable[str]) -> list[str]:
         """Those of these files that were read, and read whole."""
         query = "SELECT count(*) FROM files WHERE name = ? AND file NOT IN (SELECT file FROM damage)"
-        return [name for name in names if self._value(query, name)]
+        return [name for name in names if not self.spares_files and self._value(query, name)]
 
 
 def _listing_digest(listing: dict[str, str]) -> str:

@@ -21,23 +21,45 @@ What every route may rely on:
     `static/base.css` has the design tokens and the shared components.
 """
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.requests import Request
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.web.access import Access
+from glass_cockpit.web.board import Board
 from glass_cockpit.web.guard import Guard
 from glass_cockpit.web.pages import error_response
+from glass_cockpit.web.routes import board_routes
 
 
-def make_app(access: Access, routes: list[BaseRoute]) -> Starlette:
-    return Starlette(
-        routes=[Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))), *routes],
+def make_app(access: Access, root: str) -> Starlette:
+    board_of = cache(Board)
+
+    async def own_board(request: Request) -> Board:
+        return board_of(root)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        """This project's verdicts are logged whether or not a page is open."""
+        async with board_of(root).watched() if root else nullcontext():
+            yield
+
+    routes: list[BaseRoute] = [Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))]
+    routes += board_routes("", own_board)
+    app = Starlette(
+        routes=routes,
         middleware=[Middleware(Guard, access)],
         exception_handlers=dict.fromkeys((CockpitError, OSError, HTTPException, Exception), error_response),
+        lifespan=lifespan,
     )
+    app.state.has_fleet = False
+    return app

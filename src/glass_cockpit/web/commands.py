@@ -1,10 +1,10 @@
 """`cockpit serve` and `brief`."""
 
 import json
+import os
 import sys
 from typing import Annotated
 
-from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 
@@ -28,7 +28,7 @@ def serve(
 
     listener, checkout = listen(port), project.checkout
     access = Access(f"{checkout.sheltered}/board-token" if checkout.is_project else None)
-    app = make_app(access, [])
+    app = make_app(access, checkout.root)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
     _announce(project, address + (access.person if project.actor.is_person else access.viewer))
     if not no_open:
@@ -45,7 +45,6 @@ def _announce(project: Project, address: str) -> None:
 
 
 def _open_browser(address: str) -> None:
-    import os
     import threading
     import webbrowser
 
@@ -54,6 +53,27 @@ def _open_browser(address: str) -> None:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
-def brief(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+def brief(
+    project: Project,
+    id: Annotated[str, Doc("The decision.")],
+    *,
+    output: Annotated[str | None, Doc("By default, the decision's id and .html, in .cockpit/local.", "FILE")] = None,
+) -> Reply:
+    """Write a decision's brief as one HTML file that needs nothing else.
+
+    It says what changed and who changed it, with the diff, the claims at stake and what each option would mean.
+    """
+    from glass_cockpit.base.errors import Refused
+    from glass_cockpit.base.files import write_atomically
+    from glass_cockpit.project.briefs import find_brief
+    from glass_cockpit.web.briefs import brief_file
+
+    found = find_brief(project, id)
+    decision = found.decision["id"]
+    path = os.path.realpath(os.path.expanduser(output or f"{project.checkout.local}/briefs/{decision}.html"))
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise Refused(
+            "output-not-a-file", f"{output} is not a file. Nothing was written.", "Give --output a file's name."
+        )
+    write_atomically(path, brief_file(found).encode())
+    return Reply({"id": decision, "path": path}, [f"Wrote the brief for {decision} to {output or path}"])

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 
 from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError, Refused, explained
-from glass_cockpit.base.text import count, storable
+from glass_cockpit.base.text import count, shorten, storable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -47,6 +47,17 @@ def markdown(text: str, under: int = 2) -> Markup:
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 0.1):.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def as_value(value: object) -> str:
+    """As the cited file spells it."""
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("glass_cockpit.web"),
     autoescape=True,
@@ -55,11 +66,22 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"markdown": markdown, "ago": ago, "counted": count}
+TEMPLATES.filters |= {
+    "markdown": markdown,
+    "ago": ago,
+    "counted": count,
+    "duration": duration,
+    "shorten": shorten,
+    "value": as_value,
+}
 
 
 def render(template: str, /, **values: Any) -> str:
     return storable(TEMPLATES.get_template(template).render(values))
+
+
+def macro(template: str, name: str, /, **values: Any) -> str:
+    return storable(str(getattr(TEMPLATES.get_template(template).module, name)(**values)))
 
 
 def page(template: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:

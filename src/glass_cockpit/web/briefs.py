@@ -1,0 +1,48 @@
+"""A decision's brief, as a part of the board or as a file that needs nothing else."""
+
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+
+from markupsafe import Markup
+
+from glass_cockpit.base.text import some
+from glass_cockpit.project.briefs import Brief
+from glass_cockpit.project.chains import cited_runs
+from glass_cockpit.web.pages import macro, render
+from glass_cockpit.web.pictures import Picture, box, columns_picture
+
+_MOST_PICTURED = 8
+_STYLESHEETS = ("base.css", "evidence.css")
+
+
+def brief_html(brief: Brief, can_answer: bool) -> str:
+    return macro("board/brief.html", "brief", brief=brief, picture=_picture(brief), can_answer=can_answer)
+
+
+def brief_file(brief: Brief) -> str:
+    style = "".join((Path(__file__).with_name("static") / name).read_text("utf-8") for name in _STYLESHEETS)
+    return render(
+        "board/brief_file.html",
+        question=brief.decision["question"],
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        content=Markup(brief_html(brief, can_answer=False)),
+    )
+
+
+def _picture(brief: Brief) -> Picture | None:
+    path, claims, links = brief.decision["path"], brief.claims[:_MOST_PICTURED], brief.chains.runs
+    if not brief.changes:
+        return None
+    edges = [(run, v.id) for v in claims for run in cited_runs(v) if run in brief.reruns]
+    edges += [(path, v.id) for v in claims if brief.reruns.keys().isdisjoint(cited_runs(v))]
+    runs = list(dict.fromkeys(run for run, _ in edges if run != path))
+    through = {run: some([c.via for c in links[run].changes if c.path == path and c.via], 1) for run in runs}
+    captions = {run: f"stale, through {via}" if via else "stale" for run, via in through.items()}
+    columns = [
+        [box(path, path, "broken", "changed", 18)],
+        [box(run, links[run].recorded.command, "broken", captions[run], 32) for run in runs],
+        [box(verdict.id, verdict.text, "broken", verdict.status, 32) for verdict in claims],
+    ]
+    return columns_picture("The file, its runs and their claims", columns, [*((path, run) for run in runs), *edges])

@@ -1,0 +1,202 @@
+"""What opens beside a selected card. A kind of card is a function here, and a macro in `board/details.html`."""
+
+from itertools import islice
+from typing import Any
+
+from glass_cockpit.base.errors import Refused
+from glass_cockpit.changes.events import ChangesReported
+from glass_cockpit.evidence import chain
+from glass_cockpit.evidence.code_changes import function_label
+from glass_cockpit.evidence.events import NOT_WRITTEN, RunFinished
+from glass_cockpit.evidence.history import run_status
+from glass_cockpit.evidence.invocation import printed_tail
+from glass_cockpit.evidence.needs import Code, Packages
+from glass_cockpit.evidence.values import shown
+from glass_cockpit.evidence.verdict import Verdict
+from glass_cockpit.project.cards import cards, find_card, links
+from glass_cockpit.project.chains import Chains
+from glass_cockpit.project.contents import Diff, Image, diff_from, image_of, is_image, on_disk, why_withheld
+from glass_cockpit.project.replay import Past
+from glass_cockpit.project.research import with_flags
+from glass_cockpit.project.view import Project
+from glass_cockpit.research.events import DecisionAsked
+from glass_cockpit.web.canvas import FILE, FOLDER, OTHER_RUNS, RECORD_KINDS, layer_of
+from glass_cockpit.web.pages import Denied, macro
+from glass_cockpit.web.pictures import diagram_picture
+from glass_cockpit.web.plots import value_plot
+
+_MOST_RUNS = 50
+_MOST_IMAGES = 4
+
+
+def details(project: Project, card: str, against: str = "") -> str:
+    """`against` is a run to compare a run with."""
+    if not project.has_log:
+        raise Refused("card-not-found", f"No card has the id {card!r}.", "cockpit canvas")
+    with project.hasher.hurrying(True):
+        if card.startswith(FILE):
+            kind, facts = "file", _file(project, card.removeprefix(FILE))
+        elif card.startswith(FOLDER):
+            kind, facts = "folder", _folder(project, card.removeprefix(FOLDER))
+        elif card == OTHER_RUNS:
+            kind, facts = "runs", _other_runs(project)
+        elif card.startswith("R-"):
+            kind, facts = "run", _run(project, card, against)
+        elif card.startswith("C-"):
+            kind, facts = "claim", _claim(project, card)
+        else:
+            kind, facts = "record", _record(project, card)
+        name = card.removeprefix(FILE)
+        remarks = [link for link in links(project) if name in (link.source, link.target)]
+        linked = [(link.target if link.source == name else link.source, link.label) for link in remarks]
+        return macro("board/details.html", kind, **facts) + macro("board/details.html", "links", linked=linked)
+
+
+def find_verdict(project: Project, typed: str) -> Verdict:
+    claim = project.ledger.history.find_claim(typed).made.claim
+    return with_flags(project, [verdict for verdict in project.verdicts() if verdict.id == claim])[0]
+
+
+def _standing_claims(project: Project) -> list[Verdict]:
+    return [verdict for verdict in project.verdicts() if verdict.status != "retired"]
+
+
+def _claim(project: Project, typed: str) -> dict[str, Any]:
+    ledger, verdict = project.ledger, find_verdict(project, typed)
+    made = ledger.history.find_claim(verdict.id).made
+    pictured = (chain.cited_version(ledger, verdict, c.path) for c in verdict.citations if is_image(c.path))
+    return {
+        "claim": verdict,
+        "made": made,
+        "values": [(cited, value_plot(ledger.history, cited), shown(cited.value)) for cited in made.citations],
+        "images": [image_of(project, version) for version in islice(filter(None, pictured), _MOST_IMAGES)],
+        "chains": Chains(ledger, [verdict]),
+    }
+
+
+def _run(project: Project, typed: str, against: str) -> dict[str, Any]:
+    ledger, history = project.ledger, project.ledger.history
+    run, is_past = history.find_run(typed), isinstance(project, Past)
+    facts: dict[str, Any] = {
+        "run": run,
+        "status": "running" if is_past and not isinstance(run, RunFinished) else run_status(run, project.checkout.host),
+        "printed": ("" if is_past else printed_tail(project.checkout, run.run)) or getattr(run, "output_tail", ""),
+        "ended": None,
+    }
+    if isinstance(run, RunFinished):
+        needs, other = chain.needs_of(ledger, run), history.finished(against)
+        repeats = islice(history.index.newest_keyed(RunFinished, f"recipe {run.recipe}"), _MOST_RUNS)
+        others = {found.run: found for found in [*repeats, *islice(chain.recent_runs(ledger), _MOST_RUNS)]}
+        facts["ended"] = {
+            "changes": ledger.staleness.changes(run),
+            "values": _values(run),
+            "images": _images(project, run),
+            "needs": [(need, _reached(need)) for need in needs if hasattr(need, "digest")],
+            "packages": [f"{name} {v}" for n in needs if isinstance(n, Packages) for name, v in n.versions.items()],
+            "others": [found for found in others.values() if found.run != run.run],
+            "other": other,
+            "differences": _differences(project, run, other) if other else [],
+        }
+    return facts
+
+
+def _reached(need: object) -> list[str]:
+    return list(dict.fromkeys(map(function_label, need.reached))) if isinstance(need, Code) else []
+
+
+def _values(run: RunFinished) -> dict[str, dict[str, str]]:
+    return {o.path: {field: shown(v) for field, v in o.values.items() if v != NOT_WRITTEN} for o in run.outputs}
+
+
+def _images(project: Project, run: RunFinished) -> list[Image]:
+    written = (chain.Version(run, output.path, output.digest) for output in run.outputs if is_image(output.path))
+    return [image_of(project, version) for version in islice(written, _MOST_IMAGES)]
+
+
+def _differences(project: Project, *runs: RunFinished) -> list[tuple[str, str, str]]:
+    """Each thing that two runs do not share, and what each had. Outputs of other names are compared by field."""
+    by_field = all(len(run.outputs) == 1 for run in runs)
+    sides = []
+    for run in runs:
+        side = {"Command": run.command_line, "Ended": run.status, "Commit": run.commit[:8], "Python": run.python}
+        for path, values in _values(run).items():
+            side |= {field if by_field else f"{path}#{field}": value for field, value in values.items()}
+        for need in chain.needs_of(project.ledger, run):
+            side |= {need.path: f"version {need.digest[:6]}"} if hasattr(need, "digest") else {}
+            side |= need.versions if isinstance(need, Packages) else {}
+        sides.append(side)
+    rows = [(name, sides[0].get(name) or "none", sides[1].get(name) or "none") for name in sides[0] | sides[1]]
+    return [row for row in rows if row[1] != row[2]]
+
+
+def _file(project: Project, name: str) -> dict[str, Any]:
+    ledger, verdicts = project.ledger, _standing_claims(project)
+    chains, index = Chains(ledger, verdicts), project.log.index
+    users = [link for link in chains.runs.values() if name in link.recorded.inputs]
+    changes = chains.blamed.get(name, [])
+    if "\0" in name or not (users or changes or project.checkout.contains(project.checkout.path(name))):
+        raise Denied(403, "path-outside", f"{name} is not in the project.", "Choose a card on the board.")
+    users.sort(key=lambda link: all(change.path != name for change in link.changes))
+    resting = chains.resting_on(name)
+    reports = (index.latest(ChangesReported, key) for key in index.keys_starting(f"reported {name}\n"))
+    needs = [n for link in users[:_MOST_RUNS] for n in chain.needs_of(ledger, link.recorded.run) if n.path == name]
+    return {
+        "name": name,
+        "summary": _summary(project, name),
+        "changes": list(dict.fromkeys(change.what for change in changes)),
+        "report": max(filter(None, reports), key=lambda report: report.order, default=None),
+        "diff": _file_diff(project, name, [link.recorded.run for link in users[:1]], verdicts),
+        "functions": list(dict.fromkeys(label for need in needs for label in _reached(need))),
+        "writer": next(ledger.history.writers(name), None),
+        "users": users,
+        "claims": [v for v in verdicts if any(c.latest_run in resting or c.path == name for c in v.citations)],
+    }
+
+
+def _summary(project: Project, name: str) -> str:
+    """A Python file's own first sentence."""
+    import ast
+
+    if isinstance(project, Past) or not name.endswith(".py") or why_withheld(project, name):
+        return ""
+    try:
+        return project.redact(ast.get_docstring(ast.parse(on_disk(project, name) or b"")) or "").partition("\n\n")[0]
+    except (SyntaxError, ValueError, RecursionError, OSError):
+        return ""
+
+
+def _file_diff(project: Project, name: str, users: list[RunFinished], verdicts: list[Verdict]) -> Diff:
+    ledger = project.ledger
+    used = [chain.used_version(ledger, run, name) for run in users]
+    if not (old := next(filter(None, [*used, *(chain.cited_version(ledger, v, name) for v in verdicts)]), None)):
+        return Diff()
+    if not isinstance(project, Past):
+        return diff_from(project, old)
+    asked = project.log.index.latest(DecisionAsked, f"decisions broken {name}")
+    is_broken = any(change.path == name for verdict in verdicts for change in verdict.changes)
+    return diff_from(project, old, asked.digest) if asked and asked.digest and is_broken else Diff()
+
+
+def _folder(project: Project, layer: str) -> dict[str, Any]:
+    chains = Chains(project.ledger, _standing_claims(project))
+    names = {name for link in chains.runs.values() for name in link.recorded.inputs if layer_of(name) == layer}
+    return {"layer": layer, "names": sorted(names)}
+
+
+def _other_runs(project: Project) -> dict[str, Any]:
+    cited, host = Chains(project.ledger, _standing_claims(project)).runs, project.checkout.host
+    others = islice((run for run in project.ledger.history.runs() if run.run not in cited), _MOST_RUNS)
+    is_past = isinstance(project, Past)
+    return {
+        "listed": [(run, getattr(run, "status", "running") if is_past else run_status(run, host)) for run in others]
+    }
+
+
+def _record(project: Project, typed: str) -> dict[str, Any]:
+    card = find_card(project, typed, RECORD_KINDS)
+    return {
+        "card": card,
+        "picture": diagram_picture(card.fields["diagram"]) if card.kind == "diagram" else None,
+        "named": {found.id: found for found in cards(project, ("claim", "hypothesis", "task", "stage"))},
+        "past": isinstance(project, Past),
+    }

@@ -1,0 +1,74 @@
+// Where each card goes: five lanes, with each run level with its claim and each file near its runs.
+
+import { heightOf } from "./cards.js";
+
+const GAP = 10, HEADING = 26, GROUP_GAP = 18;
+// Past this, broken claims go first, since nobody sees them all at once.
+const MANY_CLAIMS = 30;
+const URGENCY = { contradicted: 0, recheck: 1, unknown: 2, accepted: 3 };
+const LANES = [
+  { width: 168, after: 28, groups: { Plan: ["stage"], Tasks: ["task"], Premises: ["premise"] } },
+  { width: 216, after: 40, groups: { Claims: ["claim"], Hypotheses: ["hypothesis"] } },
+  { width: 184, after: 76, groups: { Runs: ["run", "runs"] }, follows: true },
+  { width: 156, after: 28, layers: ["file", "folder"], follows: true },
+  { width: 176, after: 0, groups: { Notes: ["note"], Diagrams: ["diagram"] } },
+];
+
+/** Gives each card's box, in reading order, and the headings. */
+export function layOut(cards, { into }) {
+  const boxes = new Map(), headings = [], byKind = Map.groupBy(cards.values(), (card) => card.kind);
+  const ofKinds = (kinds) => kinds.flatMap((kind) => byKind.get(kind) ?? []);
+  const isCrowded = ofKinds(["claim"]).length > MANY_CLAIMS;
+  const urgency = (card) => (isCrowded && card.kind === "claim" ? (URGENCY[card.status] ?? 4) : 0);
+
+  // The middle of the first few cards that rest on it.
+  function level(card) {
+    const users = into.get(card.id).filter((edge) => edge.kind !== "remark" && boxes.has(edge.from));
+    const middles = users.map(({ from }) => boxes.get(from).y + boxes.get(from).height / 2).sort((a, b) => a - b).slice(0, 8);
+    return middles.length ? middles.reduce((sum, y) => sum + y) / middles.length : Infinity;
+  }
+
+  let x = 0;
+  for (const lane of LANES) {
+    let y = 0;
+    const levels = new Map(lane.follows ? ofKinds(lane.layers ?? lane.groups.Runs).map((card) => [card, level(card)]) : []);
+    const rank = (a, b) => levels.get(a) - levels.get(b) || (a.kind === "runs") - (b.kind === "runs") || urgency(a) - urgency(b) || (a.order ?? 0) - (b.order ?? 0) || (a.id < b.id ? -1 : 1);
+    const groups = lane.layers ? layersOf(ofKinds(lane.layers).sort(rank)) : Object.entries(lane.groups).map(([title, kinds]) => [title, ofKinds(kinds).sort(rank)]);
+    for (const [title, members] of groups.filter(([, members]) => members.length)) {
+      headings.push({ title, x, y, width: lane.width, isPath: title.endsWith("/") });
+      y += HEADING;
+      for (const card of members) {
+        const height = heightOf(card, lane.width);
+        // A row is as tall as its run, so that the two lanes keep level.
+        const row = card.kind === "claim" ? Math.max(height, ...runHeights(card, cards)) : height;
+        if (card.kind === "run" && Number.isFinite(levels.get(card))) y = Math.max(y, levels.get(card) - height / 2);
+        boxes.set(card.id, { x, y: y + (row - height) / 2, width: lane.width, height });
+        y += row + GAP;
+      }
+      y += GROUP_GAP;
+    }
+    if (y) x += lane.width + lane.after;
+  }
+  for (const [id, box] of boxes) [box.x, box.y] = cards.get(id).position ?? [box.x, box.y];
+  return { boxes, headings };
+}
+
+function runHeights(claim, cards) {
+  const runs = Object.keys(claim.edges ?? {}).map((id) => cards.get(id));
+  return runs.filter((card) => card?.kind === "run").map((run) => heightOf(run, LANES[2].width));
+}
+
+function layersOf(files) {
+  return [...Map.groupBy(files, (card) => card.layer || "Code and data")];
+}
+
+export function boundsOf(boxes) {
+  const edges = { left: 0, top: 0, right: 1, bottom: 1 };
+  for (const { x, y, width, height } of boxes) {
+    edges.left = Math.min(edges.left, x);
+    edges.top = Math.min(edges.top, y);
+    edges.right = Math.max(edges.right, x + width);
+    edges.bottom = Math.max(edges.bottom, y + height);
+  }
+  return { x: edges.left, y: edges.top, width: edges.right - edges.left, height: edges.bottom - edges.top };
+}
