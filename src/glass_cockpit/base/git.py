@@ -16,6 +16,9 @@ _TRACKED = ("ls-files", "-z")
 _STATUS = ("status", "--porcelain=v2", "--branch", "--no-renames", "-z")
 _BATCH = 200
 
+guard: Callable[[str], Sequence[str]] | None = None
+"""Set by a process that reads other people's repositories: the options that disarm a folder's configuration."""
+
 
 class Head(NamedTuple):
     git_dir: str
@@ -50,6 +53,10 @@ class Git:
         """Starts git. What is returned gives it its input, and waits for its output or raises CockpitError."""
         import subprocess
 
+        if guard:
+            # A submodule has a configuration of its own.
+            inside = ["--ignore-submodules=dirty"] * (arguments[0] in ("status", "diff-index"))
+            arguments = (*guard(self.folder), arguments[0], *inside, *arguments[1:])
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
         environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
         environment |= self._index_file

@@ -1,25 +1,47 @@
-"""`cockpit fleet`."""
+"""`cockpit fleet`, `fleet show`, `fleet standards` and `fleet hosts`."""
 
-from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.operations.definition import Reply
+from typing import Annotated
+
+from glass_cockpit.fleet.folder import find_fleet
+from glass_cockpit.fleet.survey import Survey
+from glass_cockpit.operations import fleet_json, fleet_wording
+from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.fleet_option import Folder
 from glass_cockpit.project.view import Project
 
 
-def overview(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+def overview(project: Project, *, fleet: Folder = None) -> Reply:
+    """Show every project of the fleet, worst first, each with its reason.
+
+    Hosts' warnings come first. It exits 0 whatever it finds; `fleet standards` is the gate.
+    """
+    survey = Survey(find_fleet(fleet))
+    return Reply(fleet_json.overview_json(survey), list(fleet_wording.overview_lines(survey)))
 
 
-def show(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+def show(project: Project, slug: Annotated[str, Doc("The project's folder name.")], *, fleet: Folder = None) -> Reply:
+    """Show one project of the fleet: containers, repository, standards, handoff and documents."""
+    from glass_cockpit.fleet.documents import project_documents
+
+    found = find_fleet(fleet)
+    survey = Survey(found, entry := found.entry(slug), detail=True)
+    documents = project_documents(found, entry)
+    data = fleet_json.project_json(survey.rows[0]) | {"documents": documents}
+    return Reply(data, list(fleet_wording.project_lines(survey, documents)))
 
 
-def standards(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+def standards(
+    project: Project, *, quiet: Annotated[bool, Doc("Print only problems, for cron.")] = False, fleet: Folder = None
+) -> Reply:
+    """Hold every project to every standard, and exit 1 if a required one fails."""
+    survey = Survey(find_fleet(fleet))
+    required = [check.id for check in survey.checks if check.severity == "required"]
+    is_failing = any(row.findings[id].status == "fail" for row in survey.rows for id in required)
+    data = fleet_json.overview_json(survey) | {"checks": list(map(fleet_json.check_json, survey.checks))}
+    return Reply(data, list(fleet_wording.standards_lines(survey, quiet)), exit_status=int(is_failing))
 
 
-def hosts(project: Project) -> Reply:
-    """Not built yet."""
-    raise CockpitError("not-built", "This command is not built yet.", "cockpit --help")
+def hosts(project: Project, *, fleet: Folder = None) -> Reply:
+    """Show each host's disks, memory and load, and its containers by project."""
+    survey = Survey(find_fleet(fleet), detail=True, machines_only=True)
+    return Reply(fleet_json.hosts_json(survey), list(fleet_wording.hosts_lines(survey)))
