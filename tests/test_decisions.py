@@ -152,6 +152,21 @@ def test_these_are_no_loop(tuning, kind):
     for n in range(4) if kind not in ("sweep", "parallel") else ():
         tuning.write("settings.json", json.dumps({"seed": n if kind == "seeds in settings" else 0}))
         tuning.write("train.py", TRAIN + (f"version = {n}" if kind == "edits" else ""))
-        arguments = {"seeds": f"--seed {n} seed{n}.json", "edits": f"--lr {n} out.json"}.get(kind, "out.json")
+        arguments = {"seeds": f"--seed_value {n} --tag seed{n} {n}.json", "edits": f"--lr {n} out.json"}.get(
+            kind, "out.json"
+        )
         tuning.run(f"python train.py {arguments}")
     assert len(tuning.json("runs")["runs"]) == 4 and not decisions(tuning)
+
+
+def test_two_worktrees_that_break_one_file_differently_each_have_their_decision(study):
+    study.git("worktree add -q ../tree")
+    study.edit("grade.py", "73", "74")
+    Repo(study.folder, "tree", init=False).edit("grade.py", "73", "75")
+    assert len({decision["id"] for decision in decisions(study, "open")}) == 2
+
+
+def test_trying_models_in_an_agents_own_shell_is_a_loop(tuning):
+    lines = [f"cockpit run -- python train.py --model {name} {name}.json </dev/null" for name in ("a", "b", "c", "d")]
+    tuning.call("bash", input="\n".join(lines))
+    assert [decision["cause"] for decision in decisions(tuning)] == ["loop"]

@@ -8,6 +8,8 @@ import yaml
 from agent_rig import CLAUDE, CODEX, decisions, hook, unreported
 from rig import Repo, wait_for
 
+from glass_cockpit.evidence.masking import masking
+
 CHECKPOINT = "checkpoint --done 'Sums work' --next 'Test products'"
 QUICKLY_STALE = "[handoff]\nstale_after_minutes = 0.01\n"
 
@@ -219,3 +221,48 @@ def test_resume_is_bounded_and_cuts_only_what_it_must(work):
     (work.root / ".cockpit/HANDOFF.md").unlink()
     work.cockpit("resume")
     assert history == work.read(".cockpit/HANDOFF.md") and history.index("Step 5") < history.index("Step 0")
+
+
+@pytest.mark.parametrize(
+    ("line", "is_masked"),
+    [
+        *((line, True) for line in ("t; u", "t\nu", "t &", "(t || true)", "t || true # ok", "t || /bin/true")),
+        *((line, True) for line in ("t; echo $? >&2", "sh -c 't | tail'", "cd a && sh -c 't || :'", "echo README.md")),
+        *((line, False) for line in ("t && u", "t 2>&1 | tail", "cd a; A=1 t", "set -e; t; u", "t || exit 1", "t;")),
+        *((line, False) for line in ("python -c 'a; b'", r"find . -exec t {} \;", "t &> log", "t &&\nu", "t # a; b")),
+    ],
+)
+def test_a_line_that_can_hide_a_failure_verifies_nothing(line, is_masked):
+    assert bool(masking(["bash", "-o", "pipefail", "-c", line])) == is_masked
+
+
+def test_switching_branch_changes_neither_the_owner_nor_the_last_checkpoint(work):
+    work.git("checkout -qb side")
+    work.cockpit(CHECKPOINT, env=CLAUDE)
+    work.commit()
+    work.git("checkout -q main")
+    assert "on branch side" in work.cockpit("resume").stdout
+    assert work.refusal("start Mine", env=CODEX)["code"] == "not-owner"
+    work.cockpit("start Again", env=CLAUDE)
+    work.commit()
+    work.git("checkout -q side")
+    work.cockpit("finish --done All --next Ship", env=CLAUDE)
+    work.commit()
+    work.git("checkout -q main")
+    assert work.json("start Mine", env=CODEX)["owner"] == "codex"
+
+
+def test_start_shows_what_an_agent_left_with_no_checkpoint(work):
+    work.write("calc.py", "half an edit")
+    work.commit()
+    hook(work, "stop-failure", error="rate_limit")
+    said = work.cockpit("start Mine", env=CODEX).stdout
+    assert all(part in said for part in ("Build a calculator", "rate_limit", "calc.py"))
+
+
+def test_a_checkpoint_does_not_report_what_predates_its_session(study):
+    study.edit("grade.py", "73", "74")
+    hook(study, "session-start", source="startup")
+    study.cockpit("start Docs", env=CLAUDE)
+    study.write("README.md", "new")
+    assert study.json(CHECKPOINT, env=CLAUDE)["reported"] == ["README.md"] and "grade.py" in unreported(study)

@@ -112,3 +112,17 @@ def test_hooks_leave_a_repository_that_does_not_use_cockpit_alone(repo):
     for name in NAMES:
         hook(repo, name)
     assert not (repo.root / ".cockpit").exists()
+
+
+def test_a_cleared_context_keeps_its_own_changes_and_a_pull_does_not_add_others(study):
+    study.write("long.txt", "".join(f"line {number}\n" for number in range(30)))
+    study.commit()
+    study.edit("long.txt", "line 1\n", "left behind\n")
+    hook(study, "session-start", source="startup")
+    study.git("stash")
+    study.edit("long.txt", "line 28\n", "pulled\n")
+    study.commit()
+    study.git("stash pop")
+    study.write("ours.txt", "new")
+    hook(study, "session-start", session_id="second", source="clear")
+    assert "1 file with no report: ours.txt" in hook(study, "stop", session_id="second")["reason"]

@@ -103,7 +103,7 @@ def test_what_a_merge_brings_is_no_change_but_an_edit_on_top_is(study, bring, di
         study.commit()
     study.git(bring)
     assert not unreported(study)
-    study.edit("long.txt", "line 15\n", "slipped in\n")
+    study.edit("long.txt", "line 15\nline 16\n", "line 16\nline 15\n")
     assert unreported(study).endswith("no report: long.txt")
 
 
@@ -198,3 +198,66 @@ def test_a_sub_project_sees_only_its_own_changes(repo):
 def test_a_client_has_one_name(study, arguments, env, actor):
     study.cockpit(f"task Tidy {arguments}", env=env)
     assert study.events()[-1]["actor"] == actor
+
+
+def test_a_report_does_not_cover_the_same_lines_in_another_place(study):
+    study.write("t.py", "def a():\n    return 1\n\n\ndef b():\n    return 1\n")
+    study.commit()
+    study.edit("t.py", "a():\n    return 1", "a():\n    return 2")
+    study.cockpit("report A")
+    study.commit()
+    study.edit("t.py", "return 1", "return 2")
+    assert "t.py" in unreported(study)
+
+
+def test_an_edit_that_was_restored_needs_a_new_report_and_the_restore_needs_none(study):
+    study.edit("grade.py", "73", "74")
+    study.cockpit("report Looser")
+    study.commit()
+    study.cockpit("restore grade.py")
+    assert not unreported(study)
+    study.commit()
+    study.edit("grade.py", "73", "74")
+    assert "grade.py" in unreported(study) and not decisions(study, "open")[0]["reported"]
+
+
+@pytest.mark.parametrize("name", ["grade.py", "marks.txt"])
+def test_an_edit_made_through_a_run_is_no_output(study, name):
+    study.write("marks.txt", "73")
+    study.run("cp marks.txt copy.txt")
+    study.claim("copy.txt")
+    study.commit()
+    study.run(f"sed -i s/73/74/ {name}")
+    assert unreported(study).endswith(f"no report: {name}")
+
+
+def test_each_commit_of_a_nested_repository_is_a_change_and_a_linked_worktree_is_none(study):
+    study.git("worktree add -q .claude/worktrees/a")
+    assert not unreported(study)
+    study.git("init -q lib")
+    for _ in range(2):
+        study.git("-C lib commit -qm work --allow-empty")
+        assert unreported(study).endswith("no report: lib")
+        study.cockpit("report Bump")
+
+
+def test_the_fix_line_of_a_blocked_commit_works_from_any_folder(repo):
+    for name in ("study/t.py", "study/d/t.py"):
+        repo.write(name, "one")
+    repo.cockpit("init --only evidence --agents none --repo study")
+    repo.commit()
+    for turn, folder in enumerate((".", "study/d")):
+        for name in ("study/t.py", "study/d/t.py"):
+            repo.write(name, str(turn))
+        repo.git("add study/t.py")
+        complaint = repo.call("git commit -qm work", expect=1, env=CLAUDE, cwd=folder).stderr
+        repo.call(shlex.split(complaint.partition("→ fix ")[2]), env=CLAUDE, cwd=folder)
+        repo.call("git commit -qm work", env=CLAUDE, cwd=folder)
+
+
+def test_with_the_rule_off_nothing_is_blocked(study):
+    install_pre_commit(study)
+    study.write(".cockpit/config.toml", '[rules]\nunreported-change = "off"')
+    study.edit("grade.py", "return 0", "return 1")
+    study.call("git commit -qam work", env=CLAUDE)
+    assert not study.git("status --porcelain grade.py")

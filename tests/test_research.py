@@ -168,3 +168,10 @@ def test_secrets_and_escapes_in_the_record_stay_out(study):
         shown = study.cockpit(f"{arguments} 'Use {token} \x1b[2J'").stdout
         assert token not in shown and "\x1b" not in shown
     assert token not in study.log_text()
+
+
+def test_an_agent_cannot_move_a_sign_off_onto_other_work(study):
+    stage = study.json("plan --stage '{title: Pilot, deliverable: A toy, sign_off: true}'")["stages"][0]["id"]
+    study.cockpit("stage Pilot done")
+    (kept,) = study.json(f"plan --stage '{{id: {stage}, title: Paper, deliverable: A PDF}}'", env=CLAUDE)["stages"]
+    assert (kept["title"], kept["deliverable"], kept["signed_off"]) == ("Pilot", "A toy", True)

@@ -23,9 +23,7 @@ class ChangesReported(Event, tag="changes_reported", frozen=True):
 
     def keys(self) -> Iterable[str]:
         yield from [f"reports {self.task}"] if self.task else []
-        yield from (
-            f"reported {edit.path}\n{mark}" for edit in self.edits for mark in (edit.content, edit.lines) if mark
-        )
+        yield from (f"reported {edit.path}\n{edit.content}" for edit in self.edits)
 
     def summary(self) -> str:
         return f"{self.text} ({some([edit.path for edit in self.edits])})"

@@ -6,18 +6,38 @@ from functools import cached_property
 from itertools import islice
 
 from glass_cockpit.base.checkout import as_name, as_path
+from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.git import Git
 from glass_cockpit.base.hashing import NotHashedYet, digest
-from glass_cockpit.changes.events import Edit
+from glass_cockpit.changes.events import ChangesReported, Edit
 from glass_cockpit.changes.lines import comes_from, is_same_edit, lines_mark
 from glass_cockpit.changes.versions import COMPARED_BYTES, incoming_revisions, stored
-from glass_cockpit.evidence.events import holds
+from glass_cockpit.evidence.events import FileRestored, holds
 from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.remaking import was_remade
 from glass_cockpit.evidence.snapshots import Snapshots
 
 GONE = "gone"
 _MOST_WRITERS = 200
+_SOURCE = (
+    ".py",
+    ".sh",
+    ".js",
+    ".jsx",
+    ".ts",
+    ".tsx",
+    ".go",
+    ".rs",
+    ".c",
+    ".cc",
+    ".cpp",
+    ".h",
+    ".java",
+    ".R",
+    ".jl",
+    ".rb",
+)
 
 
 class Work:
@@ -39,18 +59,27 @@ class Work:
 
     @cached_property
     def unreported(self) -> list[str]:
-        marks = {path: self._index.names("reported", f"{path}\n") for path in self.changed}
-        paths = self._without(self.changed, lambda path: bool(marks[path]) and self.is_reported(path))
-        reported_once = {edit.path: edit.lines for edit in self.edits([path for path in paths if marks[path]])}
-        return [
-            path
-            for path in paths
-            if not any(is_same_edit(reported_once[path], mark[len(path) + 1 :]) for mark in marks[path])
-        ]
+        known = {path for path in self.changed if self._index.names("reported", f"{path}\n")}
+        paths = self._without(self.changed, lambda path: path in known and self.is_reported(path))
+        moved = {edit.path for edit in self.edits([path for path in paths if path in known]) if self._has_moved(edit)}
+        return [path for path in paths if path not in moved]
 
     def is_reported(self, path: str) -> bool:
         """Whether a report names the file as it is now, committed or not."""
-        return bool(self._index.names("reported", f"{path}\n{self.content(path)}"))
+        return self._counts(path, self._index.latest(ChangesReported, f"reported {path}\n{self.content(path)}"))
+
+    def _has_moved(self, edit: Edit) -> bool:
+        """Whether the file's latest report was of this edit, made on another version of the file."""
+        keys = self._index.keys_starting(f"reported {edit.path}\n")
+        reports = filter(None, (self._index.latest(ChangesReported, key) for key in keys))
+        last = max(reports, key=lambda report: report.order)
+        said = next(reported.lines for reported in last.edits if reported.path == edit.path)
+        return is_same_edit(edit.lines, said) and self._counts(edit.path, last)
+
+    def _counts(self, path: str, report: ChangesReported | None) -> bool:
+        """To make an edit again after it was restored is a new change."""
+        restored = self._index.latest(FileRestored, f"restored {path}")
+        return bool(report) and not (report and restored and restored.order > report.order)
 
     def edits(self, paths: Sequence[str]) -> list[Edit]:
         before = self._stored("HEAD", paths)
@@ -68,8 +97,10 @@ class Work:
         if path.endswith(".ipynb") and (text := self._text(path)) is not None:
             return digest(text)
         try:
+            if os.path.exists(f"{whole}/.git"):
+                return digest(Git(whole).head.commit.encode())
             return self._ledger.disk.digest(path) or ("folder" if os.path.exists(whole) else GONE)
-        except PermissionError:
+        except (PermissionError, CockpitError):
             return "unreadable"
 
     def _without(self, paths: Sequence[str], is_settled: Callable[[str], bool]) -> list[str]:
@@ -90,8 +121,23 @@ class Work:
             if not (now := self._ledger.disk.digest(path)):
                 return path in history.outputs()
             if next(history.writers_of(path, now), None) or self._is_in_folder_of_outputs(path, now):
-                return True
+                return not self._was_edited_by_a_run(path)
         return self._has_recordings and bool(self._ledger.disk.run_writing(path))
+
+    def _was_edited_by_a_run(self, path: str) -> bool:
+        """`cockpit run -- sed -i` or a formatter edits source, or a claim's input that no run had made."""
+        if path.endswith(_SOURCE):
+            return as_path(path) in self._git.tracked()
+        return path in self._blamed and not was_remade(self._ledger, path)
+
+    @cached_property
+    def _blamed(self) -> set[str]:
+        return {
+            change.path
+            for verdict in self._ledger.verdicts
+            if verdict.status == "recheck"
+            for change in verdict.changes
+        }
 
     def _is_in_folder_of_outputs(self, path: str, now: str) -> bool:
         if (folder := os.path.dirname(path)) not in self._folders:

@@ -197,6 +197,9 @@ class FileRestored(Event, tag="file_restored", frozen=True):
     path: Name
     run: RunId
 
+    def keys(self) -> Iterable[str]:
+        return [f"restored {self.path}"]
+
     def summary(self) -> str:
         return f"{self.path} as in {self.run}"
 

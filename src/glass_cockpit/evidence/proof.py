@@ -1,15 +1,13 @@
 """A run as proof that work was verified, for a task or a checkpoint."""
 
-import re
 from typing import Literal, NamedTuple
 
 from glass_cockpit.evidence.chain import needs_of
 from glass_cockpit.evidence.change import said
-from glass_cockpit.evidence.events import SHELL, RunEvent, RunFinished
+from glass_cockpit.evidence.events import RunEvent, RunFinished
 from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.masking import masking
 from glass_cockpit.evidence.needs import Code, Field, File, Folder, Notebook, Produced
-
-_CANNOT_FAIL = r"(?:\|\||[;&\n])(?<!&&)\s*(true|:|exit 0|echo\b[^|;&\n]*)[\s;]*\Z"
 
 
 class Standing(NamedTuple):
@@ -31,12 +29,12 @@ def objections(ledger: Ledger, run: RunEvent) -> list[str]:
         return ["it has not finished"]
     if run.status != "succeeded":
         return [f"it failed with exit status {run.exit_status}" if run.status == "failed" else "it was interrupted"]
-    if run.command[:-1] == SHELL and (ending := re.search(_CANNOT_FAIL, run.command[-1])):
-        return [f"it cannot fail, since it ends with `{ending[1].split()[0]}`"]
     if changes := said(ledger.staleness.changes(run)):
         return [change.reason for change in changes]
     if not _read_the_project(ledger, run):
         return ["it read nothing in the project"]
+    if masked := masking(run.command):
+        return [masked]
     last = ledger.history.latest_of(run.recipe)
     if last and last.status == "failed" and not ledger.staleness.changes(last):
         return [f"the same command has failed since, in {last.run}"]

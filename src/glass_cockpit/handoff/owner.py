@@ -10,10 +10,11 @@ from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.text import shorten
 from glass_cockpit.evidence.history import run_status
 from glass_cockpit.evidence.ledger import Ledger
-from glass_cockpit.handoff.events import Checkpointed, Marker, SessionContinued, Started
+from glass_cockpit.handoff.events import Checkpointed, Entry, Marker, SessionContinued, Started
+from glass_cockpit.handoff.pinned import latest_here, when
 from glass_cockpit.log.event import Event, WriteRefused
 from glass_cockpit.log.index import Index
-from glass_cockpit.log.store import checkout_id, session_id
+from glass_cockpit.log.store import session_id
 
 
 class Owner(NamedTuple):
@@ -29,12 +30,15 @@ class Owner(NamedTuple):
 
 
 def find_owner(ledger: Ledger, stale_after_minutes: float) -> Owner | None:
-    index, here, limit = ledger.history.index, checkout_id(ledger.checkout), stale_after_minutes * 60
-    started, released = index.latest(Started, f"started {here}"), index.latest(Event, f"released {here}")
-    if not started or (released and released.order > started.order):
+    index, checkout, limit = ledger.history.index, ledger.checkout, stale_after_minutes * 60
+    started, released = (
+        latest_here(checkout, index, "started", Started),
+        latest_here(checkout, index, "released", Entry),
+    )
+    if not started or (released and when(released) > when(started)):
         return None
-    checkpoint = index.latest(Checkpointed, f"checkpoint in {here}")
-    last = checkpoint if checkpoint and checkpoint.order > started.order else started
+    checkpoint = latest_here(checkout, index, "checkpoint in", Checkpointed)
+    last = checkpoint if checkpoint and when(checkpoint) > when(started) else started
     is_overdue = seconds_since(last.time) > limit
     is_alive = not is_overdue or any(_same(index, started, e.actor, e.session) for e in _signs(ledger, last, limit))
     return Owner(started, last, not is_alive, is_overdue)
@@ -45,7 +49,7 @@ def _signs(ledger: Ledger, last: Marker, seconds: float) -> Iterator[Event]:
     from glass_cockpit.recorder.scratch import runs_in_progress
 
     for event in ledger.history.index.newest():
-        if event.order <= last.order or (event.checkout == last.checkout and seconds_since(event.time) > seconds):
+        if event.checkout == last.checkout and seconds_since(event.time) > seconds:
             break
         # A refusal may be that of a new session, which is trying to start.
         if event.checkout == last.checkout and not isinstance(event, WriteRefused):

@@ -107,6 +107,8 @@ def _value(parameter: Parameter, sent: object) -> object:
         raise _wrong(
             f"{parameter.public_name} is wrong: {error}", f"Give it as {schema}. {parameter.doc.help}"
         ) from None
+    if any(isinstance(item, str) and "\0" in item for item in (sent if isinstance(sent, list) else [sent])):
+        raise _wrong(f"{parameter.public_name} holds a NUL character", "Leave it out.")
     return [value] if parameter.doc.once else value
 
 

@@ -34,7 +34,14 @@ TOOLS = {
     tool.name: tool
     for tool in (
         Tool("cockpit_overview", "overview", "Call first: status, handoff, what needs attention.", "reads"),
-        Tool("cockpit_check", "check", "Check every rule; each problem has a fix.", "reads", ("strict",), paged=True),
+        Tool(
+            "cockpit_check",
+            "check",
+            "Check every rule; each problem has a fix.",
+            "reads",
+            ("strict", "quiet", "fix"),
+            paged=True,
+        ),
         Tool(
             "cockpit_fleet",
             _FLEET,

@@ -16,7 +16,6 @@ from glass_cockpit.project.turns import Turns
 from glass_cockpit.project.view import Project
 
 ClientName = Annotated[Client, Doc("Whose shape the answer takes. By default, claude.")]
-_LOCK_SECONDS = 0.3
 
 
 def session_start(project: Project, *, client: ClientName = "claude") -> Reply:
@@ -37,8 +36,9 @@ def session_start(project: Project, *, client: ClientName = "claude") -> Reply:
 def _begin_session(hook: Hook) -> None:
     project, turns, source = hook.project, Turns(hook.project), hook.text("source")
     if turns.is_new and source in ("clear", "compact"):
-        _continue_session(project, turns.previous_session())
-    if turns.is_new or not (project.actor.session or source in ("clear", "compact", "resume")):
+        _continue_session(project, previous := turns.previous_session())
+        turns.continue_from(previous)
+    elif turns.is_new or not (project.actor.session or source in ("clear", "compact", "resume")):
         turns.begin(unreported(project))
 
 
@@ -107,5 +107,5 @@ def stop_failure(project: Project, *, client: ClientName = "claude") -> Reply:
     with hook_call(project, client) as hook:
         if os.path.isdir(hook.project.checkout.folder):
             why = f"was cut off: {hook.text('error', 'error_type')[:100] or 'it hit a limit'}"
-            release(hook.project, "hook stop-failure", why, always_log=True, wait_seconds=_LOCK_SECONDS)
+            release(hook.project, "hook stop-failure", why, is_cut_off=True)
         return answer({})

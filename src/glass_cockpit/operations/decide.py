@@ -1,5 +1,6 @@
 """`cockpit decide`, `decisions` and `answer`."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from glass_cockpit.base.ids import new_id
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.card_wording import decision_lines
 from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.project.cards import find_card
 from glass_cockpit.project.deciding import (
     current_decisions,
     decision_json,
@@ -53,7 +55,7 @@ def decide(
             choices,
             recommendation=recommend or 0,
             reason=project.optional_text(reason, "The reason"),
-            grounds=[project.text(ground, "A ground") for ground in grounds],
+            grounds=[_ground(project, ground) for ground in grounds],
             task="" if task is None else find_id(project.log.index, "task", task),
         )
         return [asked]
@@ -125,6 +127,11 @@ def _mark_done(project: Project, typed: str, note: str) -> Reply:
 
     write(home, "decisions", close)
     return _one(home, decision.id)
+
+
+def _ground(project: Project, typed: str) -> str:
+    """Words will do, but what looks like an id must be one."""
+    return find_card(project, typed).id if re.fullmatch(r"[CRSTHPDNG]-\w+", typed) else project.text(typed, "A ground")
 
 
 def _require_option(number: int, options: Sequence[str]) -> None:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.text import Line
+from glass_cockpit.base.text import Line, some
+from glass_cockpit.changes.events import ChangesReported
 from glass_cockpit.evidence.events import RunEvent
 from glass_cockpit.evidence.proof import objections
-from glass_cockpit.handoff.events import Check, Checkpointed, Released, Started
+from glass_cockpit.handoff.events import Check, Checkpointed, Entry, Released, Started
 from glass_cockpit.handoff.owner import is_owner, owned, require_owner
+from glass_cockpit.handoff.pinned import pin
 from glass_cockpit.handoff.since import uncommitted_now
 from glass_cockpit.handoff.views import describe
 from glass_cockpit.log.event import Event
@@ -18,6 +20,7 @@ from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.gate import write
 from glass_cockpit.project.handing import current_owner, refresh_handoff
 from glass_cockpit.project.reporting import report_events
+from glass_cockpit.project.turns import Turns
 from glass_cockpit.project.view import Project
 
 Done = Annotated[str, Doc("What was done.", "TEXT")]
@@ -50,7 +53,7 @@ def start(
         reason = silence if takeover is None else project.text(takeover, "The reason for a takeover")
         return [Started(text, taken_from=owner.name, takeover=reason, **_where(project))]
 
-    write(project, "start", decide)
+    _pinned(project, write(project, "start", decide))
     return resume(project)
 
 
@@ -121,7 +124,7 @@ def _record(
             finished=finished,
             **_where(project),
         )
-        return [entry, *report_events(project, entry.text)]
+        return [entry, *report_events(project, entry.text, _own_changes(project))]
 
     if verify:
         from glass_cockpit.operations.run import record_line
@@ -129,10 +132,17 @@ def _record(
         # No test suite should run for a checkpoint that will be refused.
         write(project, name, lambda: decide()[:0])
         recorded += [record_line(project, line) for line in verify]
-    entry = write(project, name, decide)[0]
+    entry, *reports = _pinned(project, write(project, name, decide))
     assert isinstance(entry, Checkpointed)
     refresh_handoff(project)
-    return _reply(entry)
+    return _reply(
+        entry, [edit.path for report in reports if isinstance(report, ChangesReported) for edit in report.edits]
+    )
+
+
+def _own_changes(project: Project) -> list[str]:
+    """What was unreported before the agent's session began is not for it to report in passing."""
+    return list(Turns(project).own(project.work.unreported)) if project.work else []
 
 
 def _require_words(name: str, done: str, actions: Sequence[str]) -> None:
@@ -155,7 +165,7 @@ def _where(project: Project) -> dict[str, Any]:
     return {"commit": project.checkout.git.head.commit, "uncommitted": uncommitted_now(project.work)}
 
 
-def _reply(entry: Checkpointed) -> Reply:
+def _reply(entry: Checkpointed, reported: list[str]) -> Reply:
     lines: list[Line] = ["Finished; the checkout is free." if entry.finished else "Checkpoint recorded."]
     lines += [("  ", status_word("verified", 11), describe(check)) for check in entry.verified]
     for check in entry.attempted:
@@ -163,19 +173,28 @@ def _reply(entry: Checkpointed) -> Reply:
             ("  ", status_word("attempted", 11), describe(check)),
             *(f"    {t}" for t in check.output.splitlines()),
         ]
-    data: dict[str, Any] = {"kind": entry.kind, "done": entry.text, "next": entry.next}
+    lines += [f"  {'reported':<11}{some(reported, 10)}"] if reported else []
+    data: dict[str, Any] = {"kind": entry.kind, "done": entry.text, "next": entry.next, "reported": reported}
     data["verified"] = [{"run": check.run, "status": "valid", "command": check.text} for check in entry.verified]
     data["attempted"] = list(map(attempt_json, entry.attempted))
     return Reply(data, lines)
 
 
-def release(project: Project, operation: str, why: str, always_log: bool = False, wait_seconds: float = 30) -> None:
-    """Frees the checkout, if the actor owns it."""
+def release(project: Project, operation: str, why: str, is_cut_off: bool = False) -> None:
+    """Frees the checkout, if the actor owns it. One who is cut off can neither wait for the lock nor try again."""
 
     def decide() -> list[Event]:
         was_owner = is_owner(project.log.index, current_owner(project), project.actor)
-        return [Released(project.redact(why), was_owner)] if was_owner or always_log else []
+        return [Released(project.redact(why), was_owner)] if was_owner or is_cut_off else []
 
-    if always_log or current_owner(project):
-        write(project, operation, decide, wait_seconds=wait_seconds)
+    if is_cut_off or current_owner(project):
+        _pinned(
+            project, project.log.append(decide(), project.actor) if is_cut_off else write(project, operation, decide)
+        )
         refresh_handoff(project)
+
+
+def _pinned(project: Project, written: list[Event]) -> list[Event]:
+    if written and isinstance(written[0], Entry):
+        pin(project.checkout, written[0])
+    return written

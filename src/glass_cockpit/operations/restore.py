@@ -10,7 +10,7 @@ from glass_cockpit.evidence.restoring import Restoration, carry_out, plan_restor
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import claim_counts, counts_line
-from glass_cockpit.project.gate import write
+from glass_cockpit.project.gate import report_own, write
 from glass_cockpit.project.view import Project
 
 
@@ -37,6 +37,8 @@ def restore(
 
     changed = bool(write(project, "restore", decide, act))
     name, source = plans[-1].version.path, plans[-1].version.run.run
+    if changed:
+        report_own(project, "restore", f"restored it as in {source}", [name])
     lines: list[Line] = [f"Restored {name} as in {source}." if changed else f"{name} is already as in {source}."]
     undo = saved[-1] and shlex.join(["cp", os.path.relpath(saved[-1]), os.path.relpath(project.checkout.path(name))])
     lines += [f"What was there is saved. To get it back: {undo}"] if undo else []

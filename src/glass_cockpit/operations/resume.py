@@ -44,6 +44,7 @@ def resume_json(project: Project, handoff: Handoff, full: bool = False) -> dict[
         "summary": started and started.summary(),
         "started_at": started and started.time,
         "ended": handoff.ended and {"agent": handoff.ended.actor, "why": handoff.ended.text, "at": handoff.ended.time},
+        "before": [{"agent": entry.actor, "work": entry.text, "at": entry.time} for entry in handoff.left[:2]],
         "checkpoint": last and {"at": last.time, "kind": last.kind, "agent": last.actor, "branch": last.branch},
         "other_branch": bool(last and last.branch != project.log.branch),
         "age_seconds": marker and int(seconds_since(marker.time)),

@@ -58,9 +58,13 @@ class _Wording:
             yield self._row("Owner", f"{started}: {self._cut(resume['summary'])}")
         else:
             yield self._row("Owner", f"nobody. The last work was: {self._cut(resume['summary'])}")
+        for before in resume["before"]:
+            yield self._row(
+                "Before", f"{self._cut(before['agent'])} left no checkpoint of: {self._cut(before['work'])}"
+            )
         if ended := resume["ended"]:
             yield self._row(
-                "", f"{self._cut(ended['agent'])} {self._cut(ended['why'])}, {ago(seconds_since(ended['at']))}"
+                "Ended", f"{self._cut(ended['agent'])} {self._cut(ended['why'])}, {ago(seconds_since(ended['at']))}"
             )
 
     def _checkpoint(self) -> Iterator[Line]:

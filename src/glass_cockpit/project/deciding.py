@@ -58,7 +58,8 @@ def decisions_everywhere(project: Project, finished_too: bool = False) -> list[t
         with suppress(CockpitError, OSError):
             for decision in current_decisions(other, finished_too=True):
                 is_theirs = decision.first.checkout == checkout_id(other.checkout)
-                if is_theirs if decision.id in found else decision.status == "open" and not _holds(project, decision):
+                is_news = decision.status != "done" and not _holds(project, decision)
+                if is_theirs if decision.id in found else is_news:
                     found[decision.id] = decision, other
         other.close()
     return [pair for pair in found.values() if finished_too or pair[0].status != "done"]
@@ -125,6 +126,7 @@ def _authorship(project: Project, decision: Decision) -> dict[str, Any]:
     with project.hasher.hurrying(True), suppress(NotHashedYet):
         content = work.content(path) if work and is_current else decision.asked.digest
         report, notice = (index.latest(Event, f"{how} {path}\n{content}") for how in ("reported", "noticed"))
+        report = report if not (work and is_current) or work.is_reported(path) else None
         inside = [changed for changed in work.changed if is_under(changed, path)] if work and is_current else []
         reported = bool(report) or bool(work and inside and not {*inside} & {*work.unreported})
         return {"reported": reported, "changed_by": getattr(notice or report, "actor", None)}

@@ -1,5 +1,6 @@
 """A project's handoff."""
 
+import os
 from typing import TYPE_CHECKING
 
 from glass_cockpit.project.view import Project
@@ -10,7 +11,10 @@ if TYPE_CHECKING:
 
 
 def has_handoff(project: Project) -> bool:
-    return project.has_log and bool(project.log.index.count("started"))
+    if project.has_log and project.log.index.count("started"):
+        return True
+    checkout = project.checkout
+    return bool(checkout.git) and os.path.isdir(checkout.folder) and os.path.isdir(f"{checkout.sheltered}/handoff")
 
 
 def current_owner(project: Project) -> "Owner | None":

@@ -1,5 +1,6 @@
 """Telling a project's work from Cockpit's own files, and from what tools leave about."""
 
+import os
 from collections.abc import Iterable
 
 from glass_cockpit.base.checkout import FOLDER, as_name, as_path
@@ -20,6 +21,8 @@ def differing_files(project: Project) -> list[str]:
     if folders := [as_path(path) for path in paths if path.endswith("/")]:
         inside = git.untracked(*(folders if len(folders) <= _MOST_NAMED_FOLDERS else ["."]))
         paths = [path for path in paths if not path.endswith("/")]
+        # A linked worktree inside this one has its own changes.
+        inside = [path for path in inside if not (path.endswith("/") and os.path.isfile(f"{git.folder}/{path}.git"))]
         paths += without_own_files(project, (as_name(path.rstrip("/")) for path in inside))
     return sorted(set(paths))
 

@@ -30,7 +30,8 @@ _MOST_NAMED = 10
 
 def unreported(project: Project) -> list[str]:
     """Never waits for hashing."""
-    if not (project.uses_evidence and project.differing and project.work):
+    is_wanted = project.uses_evidence and project.config.rules.get("unreported-change") != "off"
+    if not (is_wanted and project.differing and project.work):
         return []
     with project.hasher.hurrying(True):
         return project.work.unreported
@@ -48,10 +49,16 @@ def unreported_findings(project: Project) -> Iterator[Finding]:
 
 
 def report_command(project: Project, paths: Sequence[str]) -> str:
-    """Names the files, unless they are all that is unreported."""
+    """Right from any folder. Names the files, unless they are all that is unreported."""
+    checkout = project.checkout
     named = [] if paths == unreported(project) or len(paths) > _MOST_NAMED else paths
-    words = [shlex.quote(f"./{path}" if path.startswith("-") else as_path(path)) for path in named]
-    return " ".join([REPORT_COMMAND, *words])
+    is_clear = (
+        not (path[0] == "-" or any(other.endswith(f"/{path}") for other in project.differing)) for path in named
+    )
+    words = [as_path(path) if clear else checkout.path(path) for path, clear in zip(named, is_clear, strict=True)]
+    return " ".join(
+        [REPORT_COMMAND, *map(shlex.quote, [*words, *(["--repo", checkout.root] if checkout.prefix else [])])]
+    )
 
 
 def report_events(

@@ -12,7 +12,10 @@ def launching_script() -> str:
     parent = os.getppid()
     with suppress(OSError):
         is_launcher = os.path.basename(os.readlink(f"/proc/{parent}/exe")) in _LAUNCHERS
-        if is_launcher and os.getpgid(parent) == os.getpgrp():
+        # One that takes its commands from a pipe is an agent's own shell.
+        with open(f"/proc/{parent}/cmdline", "rb") as file:
+            has_script = any(word and not word.startswith(b"-") for word in file.read().split(b"\0")[1:])
+        if is_launcher and has_script and os.getpgid(parent) == os.getpgrp():
             return f"{parent} {process_birth(parent)}"
     return ""
 

@@ -7,14 +7,14 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
 
 from glass_cockpit.base.actor import COCKPIT
-from glass_cockpit.base.hashing import NotHashedYet, short_digest
+from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import derived_id
 from glass_cockpit.base.text import count, some
 from glass_cockpit.evidence.change import Change, is_restorable
 from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.remaking import present_version, was_remade
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.log.store import checkout_id
 from glass_cockpit.research.decisions import Decision
@@ -44,7 +44,7 @@ def incident_events(ledger: Ledger, verdicts: Sequence[Verdict], unfinished: Seq
 
 def breakages(ledger: Ledger, verdicts: Sequence[Verdict]) -> dict[str, Breakage]:
     found: dict[str, Breakage] = defaultdict(lambda: defaultdict(list))
-    is_remade = cache(lambda path: _was_remade(ledger, path))
+    is_remade = cache(lambda path: was_remade(ledger, path))
     for verdict in verdicts:
         for change in verdict.changes if verdict.status == "recheck" else ():
             if change.path and change.kind == "changed" and not is_remade(change.path):
@@ -56,24 +56,18 @@ def _is_unhashed(verdict: Verdict) -> bool:
     return any(change.kind == "unhashed" for change in verdict.changes)
 
 
-def _was_remade(ledger: Ledger, path: str) -> bool:
-    """A run's output that a later run wrote anew only follows from another change."""
-    written = [output.digest for run in islice(ledger.history.writers(path), 20) if (output := run.output(path))]
-    return len({*written}) > 1 and _version(ledger, path) in (written[0], "")
-
-
 def _about_file(ledger: Ledger, path: str, breakage: Breakage, known: Decision | None) -> Iterator[DecisionEvent]:
-    version = _version(ledger, path)
+    version = present_version(ledger, path)
     if known and known.answer:
         if not _was_saved_again(ledger, path, known.answer):
             return
-        yield DecisionClosed(known.id, "The file changed again after the answer.", actor=COCKPIT)
+        yield DecisionClosed(known.id, "The file was saved again after the answer.", actor=COCKPIT)
     elif known:
         if known.asked.digest != version or not breakage.keys() <= {*known.asked.grounds}:
             yield _asked(known.id, path, version, {claim: [] for claim in known.asked.grounds} | breakage)
         return
     earlier = {asked.decision for asked in ledger.history.index.keyed(DecisionAsked, f"decisions broken {path}")}
-    yield _asked(derived_id("D", short_digest(f"{path} {sorted(earlier)}")), path, version, breakage)
+    yield _asked(derived_id("D", short_digest(f"{path} {version} {sorted(earlier)}")), path, version, breakage)
 
 
 def _asked(decision: str, path: str, version: str, breakage: Breakage) -> DecisionAsked:
@@ -91,18 +85,10 @@ def _asked(decision: str, path: str, version: str, breakage: Breakage) -> Decisi
     )
 
 
-def _version(ledger: Ledger, path: str) -> str:
-    """Empty for a folder, and for a file that is gone or too large to hash now."""
-    try:
-        return ledger.disk.digest(path) or ""
-    except (NotHashedYet, OSError):
-        return ""
-
-
 def as_answered(ledger: Ledger, path: str) -> tuple[str, str]:
     """The version of a file that an answer is about, and a mark of this saving of it."""
     found = ledger.disk.file(path)
-    return _version(ledger, path), short_digest(f"{found.st_mtime_ns} {found.st_ino}") if found else ""
+    return present_version(ledger, path), short_digest(f"{found.st_mtime_ns} {found.st_ino}") if found else ""
 
 
 def _was_saved_again(ledger: Ledger, path: str, answer: DecisionAnswered) -> bool:

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from glass_cockpit.base.actor import COCKPIT
+from glass_cockpit.base.files import is_under
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import derived_id
 from glass_cockpit.evidence.chain import needs_of
@@ -26,7 +27,7 @@ from glass_cockpit.research.events import DecisionAsked
 
 SHORTEST = 4
 _LONGEST = 30
-_SEED = r"""(?i)((?:seed|random[_-]?state|rng)s?["']?(?:\s*[=:]\s*|\s+)["']?)-?\d+"""
+_SEED = r"""(?i)((?:seed|random[_-]?state|rng)[a-z_-]*["']?\s*[=:]?\s*["']?)-?\d+"""
 
 
 class Attempt(NamedTuple):
@@ -104,7 +105,7 @@ def _attempt(ledger: Ledger, run: RunFinished) -> Attempt:
     script = next(iter([*module, *(name for name in names if name in fixed), *words]))
     # Where a run writes says nothing of what it tries, and often holds the seed.
     written = [output.path for output in run.outputs]
-    knobs = [word for word, name in zip(words, names, strict=True) if not any(p.startswith(name) for p in written)]
+    knobs = [word for word, name in zip(words, names, strict=True) if not any(is_under(p, name) for p in written)]
     knobs += [f"{name}={value}" for name, value in recipe_settings(ledger.checkout, run).items()]
     kept = Snapshots(ledger.checkout)
     knobs += [(kept.get(files[path]) or files[path].encode()).decode(errors="replace") for path in settings]

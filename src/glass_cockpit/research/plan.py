@@ -87,8 +87,13 @@ def _kept(stage: Stage, before: Sequence[Progress], actor: Actor) -> Stage:
     titled = (old for old in before if old.stage.title.casefold() == stage.title.casefold())
     if not (old := find_stage(before, stage.id) if stage.id else next(titled, None)):
         return Stage(new_id("S"), stage.title, stage.deliverable, stage.needs, stage.sign_off)
+    # What was signed off, and what a closed stage needed, are facts about the past.
+    if old.signed_off and not actor.is_person:
+        return old.stage
     sign_off = stage.sign_off or (old.stage.sign_off and (old.signed_off or not actor.is_person))
-    return Stage(old.stage.id, stage.title, stage.deliverable, stage.needs, sign_off)
+    return Stage(
+        old.stage.id, stage.title, stage.deliverable, (old.stage if old.status == "done" else stage).needs, sign_off
+    )
 
 
 def _open_next(statuses: dict[str, StageStatus]) -> list[Event]:

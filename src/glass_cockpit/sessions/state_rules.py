@@ -128,6 +128,10 @@ def phase_duplicated(record: Record) -> Iterator[Finding]:
         yield at_key(record, "phases_shipped", rule, f"Shipped twice: {some(list(twice.values()), 10)}", MEND)
     if both := [phase for phase in record.state.queued if record.key(phase) in times]:
         yield at_key(record, "phases_queued", rule, f"Both queued and shipped: {some(both, 10)}", MEND)
+    for phase in record.without(record.state.queued, shipped):
+        if (ahead := record.prompt_for(phase)) and ahead.status == "shipped" and ahead != record.next_prompt:
+            fix = f"Set the status of {ahead.path} to queued, or move {phase} to phases_shipped"
+            yield at_key(record, "phases_queued", rule, f"{phase} is queued, but {ahead.path} is shipped", fix)
     if prompt := record.left_open:
         message = f"{record.state.current_phase} is shipped, but {prompt.path} is still {prompt.status}"
         fix = "Set its status to shipped, and its session_log" if record.new_logs else "cockpit close"

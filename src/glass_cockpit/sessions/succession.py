@@ -35,7 +35,8 @@ def open_prompt(record: Record, name: str) -> Prompt:
 
 def following_prompt(record: Record, intent: Intent, shipped: dict[str, Prompt | None]) -> Prompt | None:
     """The first in the queue that waits for no open prompt. With no queue, the one open prompt that is ready."""
-    queue = record.without(record.state.queued, [*shipped, *record.state.shipped])
+    names = [*shipped, *(prompt.name for prompt in shipped.values() if prompt)]
+    queue = record.without(record.state.queued, [*names, *record.state.shipped])
     if intent.park and queue:
         message = f"The project cannot be parked while the queue holds {some(queue)}. {UNCHANGED}"
         raise Refused("parked-with-queue", message, f"cockpit close --next {shlex.quote(queue[0])}")
