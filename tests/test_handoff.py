@@ -159,7 +159,7 @@ def test_worktrees_never_block_each_other_and_their_checkpoints_merge(work):
     assert work.json("resume")["next"] == "Test products"
     assert work.read(".cockpit/HANDOFF.md").count("Docs written") == 3
     work.git("checkout -qb third")
-    assert "on branch tree" in work.cockpit("resume").stdout
+    assert "on branch main" in work.cockpit("resume").stdout
 
 
 def test_a_checkpoint_reports_changes_and_resume_shows_answers_to_carry_out(study):

@@ -269,3 +269,16 @@ def test_a_killed_unship_fails_the_check_and_can_be_run_again(project):
     assert project.problems()["next-prompt-closed"] == "fail"
     project.cockpit("unship login --why Slow")
     assert project.json("next")["path"] == LOGIN
+
+
+def test_a_phase_under_two_names_ships_once_and_the_queue_moves_on(tmp_path):
+    project = Sessions(tmp_path).start_project()
+    project.set(next_phase="finding-things")
+    project.cockpit("new log work")
+    assert project.json("close")["next_phase"] == "export" and project.state()["phases_queued"] == ["export"]
+
+
+def test_a_queued_phase_whose_prompt_is_shipped_fails(tmp_path):
+    project = Sessions(tmp_path).start_project()
+    project.write(EXPORT, prompt("shipped", session_log=FIRST_LOG))
+    assert project.problems()["phase-duplicated"] == "fail"
