@@ -77,6 +77,9 @@ def _ways_in(fleet: Fleet, host: Host) -> Iterator[str]:
         raise far.Unreachable("it neither ran a command nor refused it", "Run this again.")
     if report["folders"]["/"]["status"] != "not-listed":
         yield "reading every folder"
-    # Its own loopback, on a port that nothing uses: sshd says whether it would not, or could not, connect.
-    if "administratively prohibited" not in far.ssh(fleet, host, [], forward="127.0.0.1:1").complaints:
+    # The one port that is tried is sshd's own, on the host's loopback.
+    forward = far.ssh(fleet, host, [], forward=f"127.0.0.1:{report['ssh_port']}")
+    if "administratively prohibited" not in forward.complaints:
+        if not (forward.output or "open failed" in forward.complaints):
+            raise far.Unreachable("it neither forwarded a port nor refused to", "Run this again.")
         yield "forwarding ports"

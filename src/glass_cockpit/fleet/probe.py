@@ -26,6 +26,7 @@ GIT_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OP
 _GIT_OPTIONS = ["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false"]
 _KEPT_GIT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _HANDOFFS = (".cockpit/HANDOFF.yml", "HANDOFF.yml")
+_UNHEALTHY = "%7B%22health%22:%5B%22unhealthy%22%5D%7D"
 _MOST_BYTES = 4 * 1024 * 1024
 
 T = TypeVar("T")
@@ -94,6 +95,8 @@ class Folder(Section):
 
 class Report(TypedDict):
     version: int
+    ssh_port: int
+    """That the request came in on, or 0."""
     disks: Gauges
     memory: Gauges
     load: Gauges
@@ -119,11 +122,19 @@ def report(request: Request, socket: str = "", listed: Sequence[str] | None = No
     machine = start_all(listing, parts, len(parts))
     folders = start_all(folder, request["folders"], min(16, 2 * (os.cpu_count() or 2) + 2))()
     late = {"status": "timeout", "message": "it gave no answer in time"}
-    disks, memory, load, containers = (found or {**late, "items": []} for found in machine())
+    sections: list[Any] = [found or {**late, "items": []} for found in machine()]
+    disks, memory, load, containers = sections
     paths = request["folders"]
     read: Any = {path: folders[place] or {**_no_folder(path), **late} for place, path in enumerate(paths)}
-    sections: Any = {"disks": disks, "memory": memory, "load": load, "containers": containers, "folders": read}
-    return {"version": VERSION, **sections}  # type: ignore[typeddict-item]
+    return {
+        "version": VERSION,
+        "ssh_port": int((os.environ.get("SSH_CONNECTION") or "0").split()[-1]),
+        "disks": disks,
+        "memory": memory,
+        "load": load,
+        "containers": containers,
+        "folders": read,
+    }
 
 
 def start_all(
@@ -258,13 +269,15 @@ def _read(path: str) -> str:
 def _containers(named: str, detail: bool) -> list[Container]:
     socket = _find_socket(named or os.environ.get("DOCKER_HOST", ""))
     listed = _get(socket, "/containers/json?all=true")
+    # Podman leaves health out of a listing, but filters by it.
+    unhealthy = {found["Id"] for found in _get(socket, f"/containers/json?filters={_UNHEALTHY}")}
 
     def stats(found: dict[str, Any]) -> Any:
         wanted = detail and found["State"] == "running"
         return _section(lambda: _get(socket, f"/containers/{found['Id']}/stats?stream=false"), {}) if wanted else {}
 
     measured = start_all(stats, listed, 64 if detail else 1, DOCKER_SECONDS)()
-    return [_container(found, measured[place] or {}) for place, found in enumerate(listed)]
+    return [_container(found, found["Id"] in unhealthy, measured[place] or {}) for place, found in enumerate(listed)]
 
 
 def _find_socket(named: str) -> str:
@@ -302,7 +315,7 @@ def _get(path: str, address: str) -> Any:
     return json.loads(body)
 
 
-def _container(found: dict[str, Any], stats: dict[str, Any]) -> Container:
+def _container(found: dict[str, Any], is_unhealthy: bool, stats: dict[str, Any]) -> Container:
     """Named fields only: a container's command, environment and other labels may hold secrets."""
     labels, summary = found.get("Labels") or {}, found.get("Status") or ""
     health = re.search(r"\((?:health: )?(healthy|unhealthy|starting)\)", summary)
@@ -313,7 +326,7 @@ def _container(found: dict[str, Any], stats: dict[str, Any]) -> Container:
         "image": found.get("Image") or "",
         "state": found["State"],
         "summary": summary,
-        "health": health[1] if health else "",
+        "health": "unhealthy" if is_unhealthy else health[1] if health else "",
         "stack": labels.get("com.docker.compose.project", ""),
         "service": labels.get("com.docker.compose.service", ""),
         "folder": labels.get("com.docker.compose.project.working_dir", ""),

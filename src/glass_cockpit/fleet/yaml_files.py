@@ -116,7 +116,8 @@ def parse_fields(content: bytes) -> Fields:
         # An open quote or bracket shows only later, far from its cause.
         is_open = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark: Any = error.context_mark if is_open else error.problem_mark
-        raise Unreadable(" ".join(filter(None, [error.problem, error.context])), mark.line + 1) from None
+        cause = " ".join(filter(None, [error.problem, error.context]))
+        raise Unreadable(cause, min(mark.line, content.rstrip().count(b"\n")) + 1) from None
     except yaml.reader.ReaderError as error:
         cause = "it is not saved as UTF-8, or holds a control character"
         raise Unreadable(cause, content[: error.position].count(b"\n") + 1) from None

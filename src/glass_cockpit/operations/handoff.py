@@ -1,6 +1,7 @@
 """`cockpit start`, `checkpoint` and `finish`."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from glass_cockpit.base.errors import Refused
@@ -15,7 +16,8 @@ from glass_cockpit.handoff.since import uncommitted_now
 from glass_cockpit.handoff.views import describe
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.resume import attempt_json, resume
+from glass_cockpit.operations.fleet_option import Folder, Slug
+from glass_cockpit.operations.resume import attempt_json, in_fleet, resume
 from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.gate import write
 from glass_cockpit.project.handing import current_owner, refresh_handoff
@@ -37,14 +39,28 @@ def start(
     summary: Annotated[str, Doc("What you are about to do.")],
     *,
     takeover: Annotated[str | None, Doc("Take the checkout from an owner who is not silent.", "REASON")] = None,
+    project_: Slug = None,
+    fleet: Folder = None,
 ) -> Reply:
     """Take ownership of this checkout, and see where the last agent stopped.
 
     It succeeds when nobody owns it, or the owner has been silent for 30 minutes (a setting).
     """
+    if project_ is None:
+        return _start(project, summary, takeover)
+    there = in_fleet(project, project_, fleet)
+    there.write(partial(_start, summary=summary, takeover=takeover, outsider=there.outsider(takeover)))
+    return there.resume()
+
+
+def _start(project: Project, summary: str, takeover: str | None, outsider: tuple[str, str] | None = None) -> Reply:
+    """`outsider` holds it through another tool: their name, and why it is taken from them."""
 
     def decide() -> list[Event]:
         text, owner = project.text(summary, "The summary"), current_owner(project)
+        if outsider and not owner:
+            name, why = (project.text(said, "The reason for a takeover") for said in outsider)
+            return [Started(text, taken_from=name, takeover=why, **_where(project))]
         if not owner or is_owner(project.log.index, owner, project.actor):
             return [Started(text, **_where(project))]
         if takeover is None and not owner.is_silent:
@@ -67,12 +83,15 @@ def checkpoint(
     attempted: Attempted = (),
     blockers: Blockers = (),
     state: State = "",
+    project_: Slug = None,
+    fleet: Folder = None,
 ) -> Reply:
     """Record, as the owner, what was done, what a run verified, and the one next action.
 
     --done and --next are needed. It also reports every unreported change.
     """
-    return _record(project, False, done, next, verify, verified, attempted, blockers, state)
+    record = partial(_record, False, done, next, verify, verified, attempted, blockers, state)
+    return record(project) if project_ is None else in_fleet(project, project_, fleet).write(record, bool(verify))
 
 
 def finish(
@@ -85,13 +104,15 @@ def finish(
     attempted: Attempted = (),
     blockers: Blockers = (),
     state: State = "",
+    project_: Slug = None,
+    fleet: Folder = None,
 ) -> Reply:
     """Record a last checkpoint, and release the checkout."""
-    return _record(project, True, done, next, verify, verified, attempted, blockers, state)
+    record = partial(_record, True, done, next, verify, verified, attempted, blockers, state)
+    return record(project) if project_ is None else in_fleet(project, project_, fleet).write(record, bool(verify))
 
 
 def _record(
-    project: Project,
     finished: bool,
     done: str,
     actions: Sequence[str],
@@ -100,6 +121,7 @@ def _record(
     attempted: Sequence[str],
     blockers: Sequence[str],
     state: str,
+    project: Project,
 ) -> Reply:
     name, recorded = "finish" if finished else "checkpoint", list[str]()
 

@@ -1,6 +1,6 @@
 """`cockpit resume`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from glass_cockpit.base.clock import seconds_since
 from glass_cockpit.evidence.history import run_status
@@ -8,27 +8,51 @@ from glass_cockpit.handoff.events import Check
 from glass_cockpit.handoff.since import Since, since
 from glass_cockpit.handoff.state import Handoff
 from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.fleet_option import Folder, Slug
 from glass_cockpit.operations.resume_wording import resume_lines
 from glass_cockpit.project.deciding import current_decisions, next_step
 from glass_cockpit.project.handing import has_handoff, refresh_handoff
 from glass_cockpit.project.own_files import without_own_files
 from glass_cockpit.project.view import Project
 
+if TYPE_CHECKING:
+    from glass_cockpit.operations.fleet_handoff import FleetHandoff
+
 RESUME_CHARACTERS = 3800
 _MOST_LISTED = 100
 
 
-def resume(project: Project, *, full: Annotated[bool, Doc("Cut nothing, however long.")] = False) -> Reply:
+def resume(
+    project: Project,
+    *,
+    full: Annotated[bool, Doc("Cut nothing, however long.")] = False,
+    project_: Slug = None,
+    fleet: Folder = None,
+) -> Reply:
     """Show the last checkpoint, whether what it verified still holds, and what has happened since.
 
     It serves even when the last agent was cut off without a checkpoint, and is under 4,000 characters.
     """
+    if project_ is not None:
+        return in_fleet(project, project_, fleet).resume(full)
+    return resume_reply(current_resume(project, full), full)
+
+
+def in_fleet(project: Project, slug: str, fleet: str | None) -> "FleetHandoff":
+    from glass_cockpit.operations.fleet_handoff import FleetHandoff
+
+    return FleetHandoff(project, slug, fleet)
+
+
+def current_resume(project: Project, full: bool = False) -> dict[str, Any]:
     project.require_project()
     if not has_handoff(project):
-        data = resume_json(project, Handoff(None, None, None, [], [], None, project.config.stale_after_minutes))
-        return Reply(data, ["No handoff yet. Begin one: cockpit start 'WHAT YOU ARE DOING'"])
+        return resume_json(project, Handoff(None, None, None, [], [], None, project.config.stale_after_minutes))
     project.start_git_status()
-    data = resume_json(project, refresh_handoff(project), full)
+    return resume_json(project, refresh_handoff(project), full)
+
+
+def resume_reply(data: dict[str, Any], full: bool) -> Reply:
     return Reply(data, resume_lines(data, None if full else RESUME_CHARACTERS))
 
 

@@ -1,5 +1,6 @@
 """The resume as text, cut to a size."""
 
+import shlex
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,22 +11,26 @@ from glass_cockpit.operations.wording import plain_text, status_word
 
 _LABEL = 10
 _UNCUT = 10**9
-_THE_REST = "Some of this is cut. The rest: cockpit resume --full"
 
 
 def resume_lines(resume: dict[str, Any], characters: int | None) -> list[Line]:
     """From `resume_json`. The longest texts and lists are cut first, and no further than needed."""
+    the_rest = f"Some of this is cut. The rest: {_command(resume, 'resume')} --full"
 
     def fits(lines: list[Line]) -> bool:
         return characters is None or len(plain_text(lines)) <= characters
 
     def cut_to(width: int) -> list[Line]:
-        return [*_Wording(resume, width).lines(), _THE_REST]
+        return [*_Wording(resume, width).lines(), the_rest]
 
-    if fits(whole := [*_Wording(resume, _UNCUT).lines(), *([_THE_REST] if resume["cut"] else [])]):
+    if fits(whole := [*_Wording(resume, _UNCUT).lines(), *([the_rest] if resume["cut"] else [])]):
         return whole
     widths = range(20, 8 * (characters or 0))
     return cut_to(widths[max(0, bisect_left(widths, True, key=lambda width: not fits(cut_to(width))) - 1)])
+
+
+def _command(resume: dict[str, Any], name: str) -> str:
+    return f"cockpit {name}" + (f" --project {shlex.quote(resume['project'])}" if "project" in resume else "")
 
 
 class _Wording:
@@ -35,9 +40,17 @@ class _Wording:
         self._resume, self._width = resume, width
 
     def lines(self) -> Iterator[Line]:
-        yield from self._ownership()
-        yield from self._checkpoint()
-        yield from self._since()
+        if self._resume["started_at"]:
+            yield from self._ownership()
+            yield from self._checkpoint()
+            yield from self._since() if self._resume.get("has_files", True) else ()
+        elif "notes" not in self._resume:
+            yield f"No handoff yet. Begin one: {_command(self._resume, 'start')} 'WHAT YOU ARE DOING'"
+            return
+        notes = [line for line in self._resume.get("notes", "").splitlines() if line.strip()]
+        for place, line in enumerate(self._some(notes, 10)):
+            yield self._row("" if place else "Notes", self._cut(line))
+        yield from self._more(notes, 10)
         for decision in self._some(self._resume["decisions"], 60):
             comment = f" ({decision['comment']})" if decision["comment"] else ""
             yield self._row(
@@ -53,7 +66,7 @@ class _Wording:
     def _ownership(self) -> Iterator[Line]:
         resume = self._resume
         if resume["owner"]:
-            silent = ", and has gone silent, so `cockpit start` takes over" if resume["stale"] else ""
+            silent = f", and has gone silent, so `{_command(resume, 'start')}` takes over" if resume["stale"] else ""
             started = f"{self._cut(resume['owner'])} started {ago(seconds_since(resume['started_at']))}{silent}"
             yield self._row("Owner", f"{started}: {self._cut(resume['summary'])}")
         else:

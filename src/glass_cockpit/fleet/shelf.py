@@ -1,0 +1,80 @@
+"""The handoff of a project with no checkout here: a log in its fleet folder, beside what other tools wrote there."""
+
+import os
+import re
+
+from glass_cockpit.base.checkout import FOLDER, Checkout
+from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.files import read_bytes, write_atomically
+from glass_cockpit.fleet.documents import read_document
+from glass_cockpit.fleet.editing import as_yaml
+from glass_cockpit.fleet.handoffs import Note, read_note
+from glass_cockpit.fleet.yaml_files import Unreadable, read_fields
+
+_OURS = b"# Cockpit writes this file from its log"
+_INHERITED = f"{FOLDER}/inherited.yml"
+_BEGIN, _END = "<!-- cockpit:begin -->", "<!-- cockpit:end -->"
+_BLOCK = f"(?s){_BEGIN}.*?{_END}"
+
+
+class Shelf(Checkout):
+    """If the fleet folder is kept in git, that is not the project's repository."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(os.path.realpath(root))
+        self.top = self.git = None
+
+    @property
+    def is_project(self) -> bool:
+        return True
+
+
+def _content(path: str) -> bytes:
+    return read_bytes(path) if os.path.isfile(path) else b""
+
+
+def _is_foreign(folder: str) -> bool:
+    """Whether another tool wrote `HANDOFF.yml` last."""
+    return bool(content := _content(f"{folder}/HANDOFF.yml").strip()) and _OURS not in content[:100]
+
+
+def foreign_note(folder: str) -> Note | None:
+    path = f"{folder}/{'HANDOFF.yml' if _is_foreign(folder) else _INHERITED}"
+    try:
+        return read_note(read_fields(path))
+    except Unreadable as fault:
+        found = fault.finding(path)
+        raise Refused(found.rule, f"{found.message}. Nothing was changed.", found.fix or "") from None
+
+
+def foreign_text(folder: str) -> str:
+    return re.sub(_BLOCK, "", read_document(folder, "HANDOFF.md")).strip()
+
+
+def publish(folder: str) -> None:
+    """Puts the log's two views where the fleet and other tools look. What those wrote there is kept."""
+    history, snapshot = (_content(f"{folder}/{FOLDER}/HANDOFF.{kind}") for kind in ("md", "yml"))
+    if not snapshot:
+        return
+    text = _content(f"{folder}/HANDOFF.md").decode(errors="surrogateescape")
+    if _is_foreign(folder):
+        write_atomically(f"{folder}/{_INHERITED}", replaced := _content(f"{folder}/HANDOFF.yml"))
+        quoted = "".join(f"    {line}\n" for line in replaced.decode("utf-8-sig", errors="replace").splitlines())
+        text += f"\n\n## HANDOFF.yml, as another tool left it\n\n{quoted}"
+    block = f"{_BEGIN}\n{history.decode()}{_END}"
+    mark, text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+    text = re.sub(_BLOCK, lambda _: block, text, count=1) if re.search(_BLOCK, text) else f"{block}\n\n{text}"
+    write_atomically(os.path.realpath(f"{folder}/HANDOFF.md"), (mark + text).encode(errors="surrogateescape"))
+    write_atomically(os.path.realpath(f"{folder}/HANDOFF.yml"), _with_inherited_checkpoint(folder, snapshot))
+
+
+def _with_inherited_checkpoint(folder: str, snapshot: bytes) -> bytes:
+    """A start keeps the last checkpoint in view, whoever made it."""
+    import yaml
+
+    data, note = yaml.safe_load(snapshot), foreign_note(folder)
+    if not note or "next_step" in data["latest"]:
+        return snapshot
+    said = {"work": note.work, "current_state": note.state, "verification": note.verification, "next_step": note.next}
+    data |= {"latest": {"kind": note.kind, **said}, "trail": list(note.trail)}
+    return snapshot.partition(b"\n")[0] + b"\n" + as_yaml(data).encode()
