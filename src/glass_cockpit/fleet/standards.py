@@ -119,7 +119,9 @@ def containers_running(facts: Facts, params: Params) -> Answer:
     _require_containers(facts)
     statuses: dict[str, Status] = {"up": "pass", "unknown": "unknown"}
     status = statuses.get(facts.state.word, "fail")
-    return Answer(status, facts.state.message, f"cockpit fleet show {facts.entry.slug}" if status == "fail" else None)
+    return Answer(
+        status, facts.state.message, "See why with `docker logs`, then start it" if status == "fail" else None
+    )
 
 
 def compose_file_present(facts: Facts, params: Params) -> Answer:

@@ -29,7 +29,7 @@ class Gauge(NamedTuple):
 
 def size(number: float) -> str:
     power = next((power for power in (4, 3) if number >= 1024**power), 2)
-    return f"{number / 1024**power:.{1 if power > 2 else 0}f} {'MGT'[power - 2]}B"
+    return f"{number / 1024**power:.1f} {'MGT'[power - 2]}B"
 
 
 def gauges(report: Report) -> Iterator[Gauge]:
@@ -150,10 +150,11 @@ def standards_lines(survey: Survey, quiet: bool) -> Iterator[Line]:
     yield from finding_lines(survey.all_warnings)
     if not quiet:
         yield from _grid(survey) if survey.rows else _empty(survey)
+    required_first = sorted(survey.checks, key=lambda check: check.severity != "required")
     for row in survey.rows:
         causes = [
             finding._replace(message=f"{row.entry.slug}: {finding.message}", rule=f"{check.id}, {check.severity}")
-            for check in (survey.checks if row.entry.is_readable else ())
+            for check in (required_first if row.entry.is_readable else ())
             if (finding := row.findings[check.id]).is_problem or finding.message.startswith("waived")
             if not quiet or (finding.is_problem and check.severity != "info")
         ]

@@ -71,7 +71,7 @@ async def _stream(show: Callable[[Request], Shown], request: Request) -> Respons
 def _body(show: Callable[[Request], Shown], request: Request) -> str:
     """A page must not go on showing what can no longer be read."""
     try:
-        return show(request).body
+        return str(show(request).body)
     except (CockpitError, OSError) as error:
         return render("fleet/gone.html", error=error_json(error))
 
