@@ -41,6 +41,12 @@ def tree_facts(source: bytes, language: Language) -> Facts:
     return reader.facts
 
 
+def captured(source: bytes, language: Language, capture: str) -> list[Node]:
+    parser, query = _tools(language)
+    root = parser.parse(source).root_node
+    return [] if _is_too_deep(root) else QueryCursor(query).captures(root).get(capture, [])
+
+
 def _is_too_deep(root: Node) -> bool:
     level = [root]
     for _ in range(_DEEPEST_TREE):

@@ -9,11 +9,14 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import count, printable, some
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.hook_protocol import Client, Hook, answer, hook_call
+from glass_cockpit.operations.review_wording import serious_lines
 from glass_cockpit.project.gate import log_verdicts
 from glass_cockpit.project.handing import current_owner
 from glass_cockpit.project.reporting import notice_events, report_command, unreported
+from glass_cockpit.project.reviewing import note_findings
 from glass_cockpit.project.turns import Turns
 from glass_cockpit.project.view import Project
+from glass_cockpit.review.events import Remark
 
 ClientName = Annotated[Client, Doc("Whose shape the answer takes. By default, claude.")]
 
@@ -67,13 +70,13 @@ def stop(project: Project, *, client: ClientName = "claude") -> Reply:
         with suppress(CockpitError, OSError):
             log_verdicts(project)
         turns, overdue = Turns(project), _overdue(project)
-        own = turns.own(unreported(project))
+        own, findings = turns.own(unreported(project)), note_findings(project) if project.uses_evidence else []
         # Cursor says so when the person stopped the turn.
         is_cut_short = hook.text("status") in ("aborted", "error")
         call = hook.text("generation_id") and f"{hook.text('generation_id')} {hook.text('loop_count')}"
         if not turns.may_block(None if is_cut_short else own or overdue, call):
             return answer({})
-        reason = "\n".join(map(printable, _demands(project, list(own), bool(overdue))))
+        reason = "\n".join(map(printable, _demands(project, list(own), findings, bool(overdue))))
         if own:
             with suppress(CockpitError, OSError):
                 project.log.append(notice_events(project, list(own)), project.actor)
@@ -89,11 +92,12 @@ def _overdue(project: Project) -> str:
     return owner.last.id if is_owner(project.log.index, owner, project.actor) else ""
 
 
-def _demands(project: Project, paths: list[str], is_overdue: bool) -> Iterator[str]:
+def _demands(project: Project, paths: list[str], findings: list[Remark], is_overdue: bool) -> Iterator[str]:
     if paths:
         yield f"Cockpit: you changed {count(len(paths), 'file')} with no report: {some(paths, 10)}."
         broken = [v.id for v in project.verdicts(hurried=True) if any(change.path in paths for change in v.changes)]
         yield from [f"That broke {count(len(broken), 'claim')}: {some(broken, 6)}."] if broken else []
+        yield from (f"Review, {line}" for line in serious_lines([f for f in findings if f.path in paths]))
         yield f"Before you stop, call cockpit_report, or run: {report_command(project, paths)}"
     if is_overdue:
         yield f"Cockpit: you have made no checkpoint for over {project.config.stale_after_minutes:g} minutes."

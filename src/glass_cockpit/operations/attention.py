@@ -1,9 +1,9 @@
-"""The sections of `status` that come from the log: the plan, decisions and the handoff."""
+"""The sections of `status` that come from the log: the plan, review, decisions and the handoff."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from glass_cockpit.base.text import Line, shorten
+from glass_cockpit.base.text import Line, count, shorten, some
 from glass_cockpit.operations.section import WIDTH, Section, labelled
 from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.glance import Glance
@@ -32,6 +32,20 @@ def plan_section(glance: Glance) -> Section:
     listed: list[Line] = [f"{task.task} {task.title}" for task in tasks[-_MOST_LISTED:]]
     lines += labelled("Tasks", [*listed, *_more(len(tasks), "cockpit task")])
     return Section({"plan": {"title": title, "active": active, "tasks": [task.task for task in tasks]}}, lines)
+
+
+def review_section(glance: Glance) -> Section:
+    if not (project := glance.project).uses_evidence:
+        return Section({"review": None}, [])
+    from glass_cockpit.operations.review_wording import serious_lines
+    from glass_cockpit.project.doubts import claims_in_doubt
+    from glass_cockpit.project.reviewing import present_findings
+
+    findings = present_findings(project)
+    doubted, lines = list(claims_in_doubt(project, findings)), serious_lines(findings)
+    lines += [f"{count(len(doubted), 'claim')} in doubt: {some(doubted)}"] if doubted else []
+    data = {"findings": len(findings), "claims_in_doubt": doubted}
+    return Section({"review": data}, labelled("Review", [(line,) for line in lines]))
 
 
 def decisions_section(glance: Glance) -> Section:

@@ -5,6 +5,7 @@ import os
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import claim_counts, counts_line, finding_lines, verdict_json, verdict_lines
 from glass_cockpit.project.checking import log_findings
+from glass_cockpit.project.doubts import claims_in_doubt
 from glass_cockpit.project.research import with_flags
 from glass_cockpit.project.view import Project
 
@@ -23,4 +24,6 @@ def claims(project: Project) -> Reply:
     notes = list(finding_lines(log_findings(project)))
     if not project.has_log and os.path.isdir(f"{project.checkout.top}/.git/cockpit"):
         notes.append("This checkout has had a log. If git removed it: cockpit log --recover")
-    return Reply({"claims": list(map(verdict_json, verdicts))}, [*lines, ending], notes)
+    doubts = claims_in_doubt(project)
+    listed = [verdict_json(verdict) | {"in_doubt": verdict.id in doubts} for verdict in verdicts]
+    return Reply({"claims": listed}, [*lines, ending], notes)

@@ -10,9 +10,11 @@ from glass_cockpit.base.git import Git
 from glass_cockpit.base.text import Line, count, some
 from glass_cockpit.log.event import WriteRefused
 from glass_cockpit.operations.definition import Reply
+from glass_cockpit.operations.review_wording import serious_lines
 from glass_cockpit.operations.wording import error_lines
 from glass_cockpit.project.gate import log_verdicts
 from glass_cockpit.project.reporting import notice_events, report_command, unreported
+from glass_cockpit.project.reviewing import note_findings
 from glass_cockpit.project.view import Project
 
 
@@ -32,11 +34,13 @@ def pre_commit(project: Project) -> Reply:
     broken = _broken_by(project, paths)
     with suppress(CockpitError, OSError):
         log_verdicts(project)
+    findings = [found for found in note_findings(project) if found.path in staged] if project.uses_evidence else []
+    notes = [f"Cockpit's review, {line}" for line in serious_lines(findings)]
     if blocked := list(broken) if project.actor.is_person else paths:
-        return Reply({"blocked": blocked}, notes=_refuse(project, blocked, broken), exit_status=1)
+        return Reply({"blocked": blocked}, notes=[*notes, *_refuse(project, blocked, broken)], exit_status=1)
     if not os.path.basename(index).startswith("next-index"):
         _stage_log(git)
-    return Reply({"blocked": []})
+    return Reply({"blocked": []}, notes=notes)
 
 
 def _broken_by(project: Project, paths: list[str]) -> dict[str, list[str]]:

@@ -8,9 +8,11 @@ from glass_cockpit.base.text import Line, count, some
 from glass_cockpit.changes.events import ChangesReported
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.review_wording import serious_lines
 from glass_cockpit.project.deciding import current_decisions
 from glass_cockpit.project.gate import write
 from glass_cockpit.project.reporting import changed_files, report_events, unreported
+from glass_cockpit.project.reviewing import note_findings
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.lookup import find_id
 
@@ -45,4 +47,5 @@ def report(
     lines += [f"Still unreported: {some(left, 10)}"] if left else []
     raised = [d for d in current_decisions(project) if d.status == "open" and d.asked.path in paths]
     lines += [f"{d.id} waits for the person: {d.asked.question}" for d in raised if d.asked.kind == "broken"][:10]
+    lines += [f"Review, {line}" for line in serious_lines([f for f in note_findings(project) if f.path in paths])]
     return Reply({"reported": paths, "unreported": left}, lines)

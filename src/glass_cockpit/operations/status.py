@@ -10,7 +10,7 @@ from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.git import WorkTree
 from glass_cockpit.base.text import Line, Styled, count, shorten, storable
-from glass_cockpit.operations.attention import decisions_section, handoff_section, plan_section
+from glass_cockpit.operations.attention import decisions_section, handoff_section, plan_section, review_section
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.section import WIDTH, Section, labelled
 from glass_cockpit.operations.wording import claim_counts, commit_line, counts_line, finding_lines
@@ -125,6 +125,7 @@ SECTIONS: tuple[Callable[[Glance], Section], ...] = (
     plan_section,
     handoff_section,
     claims_section,
+    review_section,
     decisions_section,
     problems_section,
 )

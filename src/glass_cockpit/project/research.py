@@ -29,7 +29,13 @@ def rejected_under(project: Project) -> dict[str, list[str]]:
 
 
 def with_flags(project: Project, verdicts: "list[Verdict]") -> "list[Verdict]":
-    if not (flags := rejected_under(project)):
+    """With a warning for each rejected premise, and each finding of review, that a claim rests on."""
+    from glass_cockpit.project.doubts import claims_in_doubt
+
+    flags = rejected_under(project)
+    for claim, findings in claims_in_doubt(project).items():
+        flags.setdefault(claim, []).extend(f"in doubt: {found.said} [{found.rule}]" for found in findings[:3])
+    if not flags:
         return verdicts
     from msgspec.structs import replace
 
