@@ -43,7 +43,8 @@ def agreed_counts(repo, paths):
             lines = repo.read(path).splitlines(keepends=True)
             lines.insert(last.end_lineno, " " * last.col_offset + "print('edited')\n")
             if lines[last.lineno - 1][: last.col_offset].isspace():
-                assert (said := named(repo, f"{path}::{name}")) == broken_by(repo, path, "".join(lines)), name
+                said = named(repo, f"{path}::{name}")
+                assert said == broken_by(repo, path, "".join(lines)), name
                 counts.append(len(said[0]))
     return counts
 

@@ -82,6 +82,16 @@ def test_a_finding_about_a_removed_line_ends_when_the_line_is_back(graded):
     assert findings(graded) == []
 
 
+def test_a_test_that_moved_to_another_file_was_not_removed(repo):
+    first, second = "def test_a():\n    assert f()\n", "def test_b():\n    assert g()\n"
+    repo.write("test_a.py", first + second)
+    repo.commit()
+    repo.write("test_a.py", first)
+    assert findings(repo) == [("weakened-test", "test_a.py", 2)]
+    repo.write("test_b.py", second)
+    assert findings(repo) == []
+
+
 def test_only_changed_lines_count_unless_all_are_asked_for(repo):
     repo.write("old.py", "x = eval(y)\nz = 1\nw = 2\n")
     repo.write("ruff.toml", "this is [ not toml")

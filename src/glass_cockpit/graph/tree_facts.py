@@ -116,7 +116,8 @@ class _Reader:
 
     def _define(self, match: _Match, kind: Kind) -> None:
         node, parent = match[kind], self._open[-1][0]
-        name, owner = _type_name(_text(match["name"])) or "?", _text(match.get("owner"))
+        name, owner = _text(match["name"]), _text(match.get("owner"))
+        name = (_type_name(name) if kind == "class" else name.strip("\"'")) or "?"
         if owner not in _NO_OWNER:
             name = f"{_type_name(owner)}.{name}"
             parent = self._places.get(_type_name(owner), parent)

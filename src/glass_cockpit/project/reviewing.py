@@ -1,7 +1,7 @@
 """A project's findings: on the lines that changed since HEAD or since a claim's runs, and those that the log keeps."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,8 +18,10 @@ from glass_cockpit.project.baselines import Baselines
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import SEVERITIES, FindingsRecorded, Remark
 from glass_cockpit.review.lines import Page, lines_of
+from glass_cockpit.review.reviewed import Reviewed, remarks_of
 
 _HURRIED_SECONDS = 0.3
+_HURRIED_BYTES = 200_000
 _RUFF_SECONDS = 60
 _HURRIED_RUFF_SECONDS = 2
 _MOST_LOGGED = 500
@@ -32,16 +34,15 @@ class Review(NamedTuple):
     """The files that were not reviewed in full, and why."""
 
 
-class _Kept(msgspec.Struct, array_like=True):
-    remarks: list[Remark]
-    problem: str
-
-
 class _Job(NamedTuple):
     path: str
     base: str
     """Tells the earlier version from any other."""
     before: Callable[[], bytes]
+
+    def entry(self, content_digest: str) -> tuple[str, str]:
+        """Its key and stamp in the cache. A result against an older HEAD is written over."""
+        return f"review {self.path}\n{self.base.partition(' ')[0]}", f"{_stamp(content_digest)} {self.base}"
 
 
 def review_project(project: Project, hurried: bool = False, whole: Iterable[str] = ()) -> Review:
@@ -68,7 +69,7 @@ def file_findings(project: Project, path: str) -> list[Remark]:
 def findings_between(project: Project, path: str, before: bytes, after: bytes) -> list[Remark]:
     """For two versions that need not be on the disk any more, as in the brief of a mended break."""
     job = _Job(path, digest(before), lambda: before)
-    return _distinct(project, _run_rules(project, [(job, after)], _RUFF_SECONDS)[0].remarks) if is_source(path) else []
+    return _distinct(project, _run_rules(project, [(job, after)], hurried=False)[0].remarks) if is_source(path) else []
 
 
 def _distinct(project: Project, findings: list[Remark]) -> list[Remark]:
@@ -86,42 +87,36 @@ def _reviewed(project: Project, jobs: list[_Job], hurried: bool) -> tuple[list[R
         with suppress(NotHashedYet, OSError):
             if not (now := project.ledger.disk.digest(job.path)):
                 continue
-            if kept := project.hasher.cache.get(
-                f"review {job.path}\n{job.base.partition(' ')[0]}", f"{_stamp(now)} {job.base}"
-            ):
-                results.append((job, msgspec.msgpack.decode(kept, type=_Kept)))
+            if kept := project.hasher.cache.get(*job.entry(now)):
+                results.append((job.path, msgspec.msgpack.decode(kept, type=Reviewed)))
             else:
                 waiting.append((job, _content(project, job.path)))
-    if waiting:
-        done = _run_rules(
-            project, waiting, *([_HURRIED_RUFF_SECONDS, _HURRIED_SECONDS] if hurried else [_RUFF_SECONDS])
-        )
-        done += [_Kept([], "is not reviewed yet: cockpit review")] * (len(waiting) - len(done))
-        results += zip((job for job, _ in waiting), done, strict=True)
-    findings = [remark for _, kept in results for remark in kept.remarks]
-    return findings, {job.path: kept.problem for job, kept in results if kept.problem}
+    done = _run_rules(project, waiting, hurried) if waiting else []
+    results += zip((job.path for job, _ in waiting), done, strict=True)
+    return remarks_of([found for _, found in results]), {
+        path: found.problem for path, found in results if found.problem
+    }
 
 
-def _run_rules(
-    project: Project, waiting: list[tuple[_Job, bytes]], ruff_seconds: float, seconds: float = float("inf")
-) -> list[_Kept]:
-    """As many of them, from the first, as there is time for."""
+def _run_rules(project: Project, waiting: list[tuple[_Job, bytes]], hurried: bool) -> Sequence[Reviewed]:
     from glass_cockpit.review.rules import Reviewer
 
-    reviewer, deadline, results = Reviewer(), time.monotonic() + seconds, []
+    reviewer, deadline = Reviewer(), time.monotonic() + _HURRIED_SECONDS
     for job, content in waiting:
-        reviewer.add(job.path, job.before(), content)
-        if time.monotonic() > deadline:
-            break
-    for (job, content), reviewed in zip(waiting, reviewer.finish(ruff_seconds), strict=False):
-        page = _page(project, job.path, content) if reviewed.remarks else Page([], None)
-        pinned = (page.pinned(remark) for remark in reviewed.remarks)
-        results.append(
-            _Kept([found for found in pinned if not page.silences(found.rule, found.line)], reviewed.problem)
-        )
-        if reviewed.is_final:
-            key, stamp = f"review {job.path}\n{job.base.partition(' ')[0]}", f"{_stamp(digest(content))} {job.base}"
-            project.hasher.cache.put(key, stamp, msgspec.msgpack.encode(results[-1]))
+        is_late = job is not waiting[0][0] and time.monotonic() > deadline
+        if hurried and (is_late or len(content) > _HURRIED_BYTES):
+            reviewer.postpone()
+        else:
+            reviewer.add(job.path, job.before(), content)
+    results = reviewer.finish(_HURRIED_RUFF_SECONDS if hurried else _RUFF_SECONDS)
+    for (job, content), result in zip(waiting, results, strict=True):
+        if result.remarks:
+            page = _page(project, job.path, content)
+            result.remarks = [
+                found for found in map(page.pinned, result.remarks) if not page.silences(found.rule, found.line)
+            ]
+        if result.is_final:
+            project.hasher.cache.put(*job.entry(digest(content)), msgspec.msgpack.encode(result))
     return results
 
 

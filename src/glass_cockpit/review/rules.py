@@ -1,7 +1,6 @@
 """Every rule of review, and running them. A new rule is one function and one row."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from glass_cockpit.base.limits import PARSED_SOURCE_BYTES
 from glass_cockpit.graph.outside import ToolFailed
@@ -13,6 +12,7 @@ from glass_cockpit.review.general import inner_html, is_worth_ruff, ruff_hits, s
 from glass_cockpit.review.graders import loosened_match
 from glass_cockpit.review.leaks import test_leak
 from glass_cockpit.review.lines import line_mark
+from glass_cockpit.review.reviewed import Reviewed
 from glass_cockpit.review.revision import Hit, Revision
 from glass_cockpit.review.seeds import unseeded
 
@@ -29,14 +29,6 @@ _RULES: dict[str, Callable[[Revision], Iterable[Hit]]] = {
 }
 
 
-class Reviewed(NamedTuple):
-    remarks: list[Remark]
-    problem: str = ""
-    """Why the file was not reviewed in full."""
-    is_final: bool = True
-    """False where another try could do better."""
-
-
 class Reviewer:
     """Takes files one by one, and then asks ruff about them all at once."""
 
@@ -51,12 +43,16 @@ class Reviewer:
         except RecursionError:
             self._results.append(Reviewed([], "is nested too deeply"))
 
+    def postpone(self) -> None:
+        self._results.append(Reviewed(problem="is left for `cockpit review`", is_final=False))
+
     def _review(self, revision: Revision) -> Reviewed:
         remarks = [_remark(revision, rule, hit) for rule, find in _RULES.items() for hit in find(revision)]
         if is_worth_ruff(revision):
             self._for_ruff[revision] = len(self._results)
         is_broken = revision.path.endswith(".py") and not revision.new.tree
-        return Reviewed(remarks, "has a syntax error, or is nested too deeply" if is_broken else "")
+        arrived = [line_mark(text) for _, text in revision.added_lines] if revision.is_test else []
+        return Reviewed(remarks, "has a syntax error, or is nested too deeply" if is_broken else "", arrived)
 
     def finish(self, seconds: float) -> Sequence[Reviewed]:
         """In the order that they were added."""
@@ -65,9 +61,7 @@ class Reviewer:
                 self._results[self._for_ruff[revision]].remarks.append(_remark(revision, rule, hit))
         except (ToolFailed, OSError) as error:
             for place in self._for_ruff.values():
-                self._results[place] = Reviewed(
-                    self._results[place].remarks, f"had only our rules: ruff {error}", False
-                )
+                self._results[place].problem, self._results[place].is_final = f"had only our rules: ruff {error}", False
         return self._results
 
 
