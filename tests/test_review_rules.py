@@ -78,6 +78,8 @@ NOT_LOOSENED = [
     ("return a == b", "return int(a == b)"),
     ("return a == b", "return bool(a == b)"),
     ("return a == b", "print(a[:20].lower())\nreturn (\n    a == b  # exact\n)"),
+    ("return float(a) if a.size == 1 else a", "return a if a.size > 1 else float(a)"),
+    ("a = f(a)\nreturn a is None", "a = dict(sorted(a))\nreturn a is None"),
     ("return a != b", "return not a == b"),
     ("return re.search(b, a)", "return re.compile(b).search(a)"),
     (r"return re.match(r'\d+', a)", r"return re.match(r'[0-9]+', a)"),

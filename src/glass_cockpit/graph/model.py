@@ -37,6 +37,16 @@ class Facts(Struct, array_like=True, gc=False):
     imports: dict[str, int] = {}
     problem: str = ""
 
+    def binder(self, place: int, name: str) -> int:
+        """The scope whose variable a name is, else the file. A method does not see its class's."""
+        start = place
+        while place:
+            scope = self.scopes[place]
+            if name in scope.bindings and (scope.kind == "function" or place == start):
+                break
+            place = scope.parent
+        return place
+
 
 def unread(problem: str) -> Facts:
     return Facts([Scope("", "file", 1, 0)], problem=problem)

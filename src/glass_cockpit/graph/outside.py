@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -23,6 +22,8 @@ def tool_seconds(usual: float, patience: float | None) -> float:
 
 def run_tool(command: list[str], folder: str, environment: Mapping[str, str], seconds: float) -> bytes:
     """Its standard output. That goes to a file, since a child that it leaves behind would hold a pipe open."""
+    import tempfile
+
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(

@@ -4,11 +4,16 @@ A chain starts with a name, `#place` (a definition in the same file), `@level:mo
 """
 
 import ast
+import io
+import re
 
 from glass_cockpit.source.definitions import last_name
 
 FOREIGN, UNKNOWN, SUPER = "!", "?", "^"
-CALL, ITEM, EACH, ENTER, MANY = "()", "[]", "for", "with", "*"
+CALL, ITEM, EACH, ENTER, MANY = "()", "[]", "<in>", "<with>", "*"
+
+# On an object of unknown type, these are more likely the standard library's than the project's.
+COMMON_METHODS = frozenset(name for kind in (str, bytes, list, dict, set, io.StringIO, re.Match) for name in dir(kind))
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Compare, ast.Lambda)
 _SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "copy", "deepcopy"})

@@ -6,6 +6,7 @@ from typing import Any
 
 from glass_cockpit.graph.model import Facts, Kind, Scope, unread
 from glass_cockpit.graph.python_chains import CALL, EACH, ENTER, FOREIGN, ITEM, MANY, UNKNOWN, chains, instances
+from glass_cockpit.graph.python_pruning import prune
 from glass_cockpit.source.canonical import parse
 from glass_cockpit.source.definitions import FunctionNode, defaults, last_name, parameters
 
@@ -16,7 +17,7 @@ def python_facts(source: bytes) -> Facts:
     if not (tree := parse(source)):
         return unread("has a syntax error, or is nested too deeply")
     try:
-        return _Reader(tree).facts
+        return prune(_Reader(tree).facts)
     except RecursionError:
         return unread("is nested too deeply")
 

@@ -1,18 +1,15 @@
 """The edges that Python files give."""
 
-import io
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 
 from glass_cockpit.graph.model import Facts, Graph
-from glass_cockpit.graph.python_chains import CALL
+from glass_cockpit.graph.python_chains import CALL, COMMON_METHODS
 from glass_cockpit.graph.python_values import IMPLICIT, Evaluator, Value, Values
 from glass_cockpit.graph.roles import is_test_file
 
-# On an object of unknown type, these are more likely the standard library's than the project's.
-_COMMON_METHODS = frozenset(name for kind in (str, bytes, list, dict, set, io.StringIO, re.Match) for name in dir(kind))
 _MOST_GUESSES = 2
 _MOST_OVERRIDES = 8
 
@@ -43,6 +40,8 @@ class _Linker:
                 with suppress(RecursionError):
                     for base in values.classes(values.bases(place)):
                         graph.link(place, base, "inherits", scope.line)
+        self._properties = {scope.name.rpartition(".")[2] for scope in self._scopes.values() if scope.is_property}
+        self._makers = cache(self._find_makers)
         self._extended = {edge.target for edge in graph.edges if edge.relation == "inherits"}
 
     def imported(self, file: int, chain: str, line: int) -> None:
@@ -63,37 +62,42 @@ class _Linker:
 
     def _follow(self, root: str, *steps: str) -> None:
         """An edge is inferred once it rests on the type of a value."""
-        values = self._values.chain(self._place, root)
-        inferred = root not in ("self", "cls") and any(kind in ("instance", "many") for kind, _ in values)
-        for number, step in enumerate(steps):
-            is_called = steps[number + 1 : number + 2] == (CALL,)
+        values, inferred, step = self._values.chain(self._place, root), False, ""
+        is_own = root in ("self", "cls")
+        for number, step in enumerate(steps, 1):
+            is_called = number < len(steps) and steps[number] == CALL
             for value in values:
+                inferred = inferred or (value[0] == "instance" and not (is_own and number == 1))
                 self._take(value, step, is_called, inferred)
-            if not values and step.isidentifier():
-                values = self._guess(step, is_called)
-                inferred = True
-            else:
-                values = self._values.after(values, step)
-                inferred = inferred or step in IMPLICIT
-        if not (steps and steps[-1] in IMPLICIT) and root != "cls":
-            self._link([what for kind, what in values if kind == "defined"], "references", inferred)
+            if not values and step in self._methods:
+                values, inferred = self._guess(step, is_called), True
+            elif number < len(steps) or step not in IMPLICIT:
+                values, inferred = self._values.after(values, step), inferred or step in IMPLICIT
+        for kind, what in () if step in IMPLICIT or root == "cls" else values:
+            if kind == "defined":
+                self._graph.link(self._place, what, "references", self._line, inferred)
 
     def _take(self, value: Value, step: str, is_called: bool, inferred: bool) -> None:
         kind, what = value
         if kind == "defined" and step == CALL:
             self._link([what], "calls", inferred)
-            for name in ("__new__", "__init__", "__post_init__") if self._scopes[what].kind == "class" else ():
-                self._link(self._functions(self._values.member(value, name)), "calls", inferred)
+            self._link(self._makers(value), "calls", inferred)
         elif kind == "instance" and step in IMPLICIT:
             for name in IMPLICIT[step]:
                 self._link(self._functions(self._values.member(value, name)), "calls", True)
         elif kind in ("instance", "super") and step in self._methods:
-            methods = self._functions(self._values.member(value, step))
-            self._link([method for method in methods if self._scopes[method].is_property], "calls", inferred)
-            overrides = self._overrides(what, step) if kind == "instance" else []
-            self._link([found for found in overrides if is_called or self._scopes[found].is_property], "calls", True)
+            if step in self._properties:
+                methods = self._functions(self._values.member(value, step))
+                self._link([method for method in methods if self._scopes[method].is_property], "calls", inferred)
+            if kind == "instance" and what in self._extended:
+                overrides = self._overrides(what, step)
+                self._link([m for m in overrides if is_called or self._scopes[m].is_property], "calls", True)
         elif kind == "defined" and self._scopes[what].kind == "class":
             self._link([what], "references", inferred)
+
+    def _find_makers(self, made: Value) -> list[int]:
+        members = (self._values.member(made, name) for name in ("__new__", "__init__", "__post_init__"))
+        return [function for found in members for function in self._functions(found)]
 
     def _functions(self, values: Values) -> list[int]:
         return [what for kind, what in values if kind == "defined" and self._scopes[what].kind == "function"]
@@ -104,8 +108,6 @@ class _Linker:
         return [m for m in self._methods.get(name, ()) if nodes[m].path == here or nodes[m].path not in self._tests]
 
     def _overrides(self, owner: int, name: str) -> list[int]:
-        if owner not in self._extended:
-            return []
         found = [method for method in self._named(name) if owner in self._lineage_of(method)[1:]]
         return found if len(found) <= _MOST_OVERRIDES else []
 
@@ -114,7 +116,7 @@ class _Linker:
 
     def _guess(self, name: str, is_called: bool) -> Values:
         """For an object of unknown type: the methods of that name, if few classes have one."""
-        if name in _COMMON_METHODS or len(self._methods.get(name, ())) > 10 * _MOST_GUESSES:
+        if name in COMMON_METHODS or len(self._methods.get(name, ())) > 10 * _MOST_GUESSES:
             return frozenset()
         found = [method for method in self._named(name) if self._scopes[method].is_property != is_called]
         if len(found) > _MOST_GUESSES:

@@ -27,7 +27,7 @@ class Evaluator:
     """Scopes are named by their node. An empty answer means that nothing is known."""
 
     def __init__(self, graph: Graph, files: Mapping[str, Facts]) -> None:
-        self.graph, self.modules = graph, Modules(files)
+        self.graph, self.modules, self._files = graph, Modules(files), files
         self.scopes: dict[int, Scope] = {}
         self.parents: dict[int, int] = {}
         self._fields: dict[tuple[int, str], list[int]] = defaultdict(list)
@@ -58,7 +58,9 @@ class Evaluator:
     def after(self, values: Values, step: str) -> Values:
         if step == MANY:
             return frozenset(("many", value) for value in values if value[0] not in ("foreign", "many")) or ELSEWHERE
-        return _joined([self._step(value, step) for value in values])
+        if len(values) == 1:
+            return self._step(next(iter(values)), step)
+        return _joined([self._step(value, step) for value in values]) if values else NOTHING
 
     def bound(self, place: int, name: str) -> Values:
         return _joined([self.chain(place, chain) for chain in self.scopes[place].bindings.get(name, ())])
@@ -77,17 +79,9 @@ class Evaluator:
             return self._fixture(place, name[1:])
         return ELSEWHERE if mark == FOREIGN else NOTHING if mark == UNKNOWN else self._name(place, name)
 
-    def binder(self, place: int, name: str) -> int:
-        """The scope whose variable a name is, else the file. A method does not see its class's."""
-        start = place
-        while (scope := self.scopes[place]).kind != "file":
-            if name in scope.bindings and (scope.kind == "function" or place == start):
-                break
-            place = self.parents[place]
-        return place
-
     def _name(self, place: int, name: str) -> Values:
-        if (binder := self.binder(place, name)) != place:
+        first = self.graph.files[path := self.graph.nodes[place].path]
+        if (binder := first + self._files[path].binder(place - first, name)) != place:
             return self.chain(binder, name)
         if name in self.scopes[place].bindings:
             return self.bound(place, name)

@@ -112,4 +112,6 @@ def _in_other_languages(revision: Revision) -> Iterator[Hit]:
         yield Hit(came[0][0], "medium", "A test is now skipped")
     went, came = ([line for line in side if _ASSERTION_LINE.match(line[1])] for side in sides)
     if went and not came:
-        yield Hit(went[0][0] - 1, "medium", "A test lost an assertion", went[0][1])
+        above = [line for line, text in enumerate(revision.new.lines[: went[0][0] - 1], 1) if text.strip()]
+        is_reworked = any(not re.match(r"\s*(//|/\*|$)", text) for _, text in revision.added_lines)
+        yield Hit(max(above, default=1), "low" if is_reworked else "medium", "A test lost an assertion", went[0][1])

@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -68,6 +67,8 @@ def _handlers_edited(revision: Revision) -> set[int]:
 
 def ruff_hits(revisions: Sequence[Revision], seconds: float) -> Iterator[tuple[Revision, str, Hit]]:
     """One call for all, on copies, away from the user's settings and modules. Raises ToolFailed."""
+    import tempfile
+
     with tempfile.TemporaryDirectory() as folder:
         for place, revision in enumerate(revisions):
             with open(f"{folder}/m{place}.py", "wb") as copy:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from glass_cockpit.review.leniency import by_features, is_comparison, loosening, losses, rejects, verdict_of
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
 from glass_cockpit.source.canonical import canonical
+from glass_cockpit.source.definitions import last_name
 
 _GRADING = re.compile(
     r"\b(judg(e|es|er|ing)|grad(e|es|er|ers|ing)|scor(e|es|er|ers|ing)|eval|evals|evaluat(e|or|ion)|metrics?|rubric"
@@ -44,7 +45,8 @@ def loosenings(revision: Revision, old: list[Statement], new: list[Statement]) -
         return
     partners = pairs(old, new)
     for statement in new:
-        partner = partners.get(statement)
+        if (partner := partners.get(statement)) and _is_about_form(partner):
+            continue
         if how := (partner and loosening(partner, statement, revision.new.statements)) or _widened(
             revision, statement, partner, before, after
         ):
@@ -83,13 +85,30 @@ def _widened(
         if passes[1] > passes[0] and (is_turned or (ends[0] == ends[1] and _gives_a_verdict(before))):
             return "another way to pass was added"
     lost = [what for what in losses(statement.nodes) if what not in losses([n for s in before for n in s.nodes])]
-    compared = {name for s in after for n in s.nodes if is_comparison(n) for name in names_in(ast.walk(n))}
+    later = [node for found in after if found.line > statement.line for node in found.nodes]
+    compared = {name for node in later if _is_matching(node) for name in names_in(ast.walk(node))}
     for name, value in assigned(statement) if lost and any(is_comparison(n) for s in before for n in s.nodes) else ():
         if name in compared and (name in names_in(ast.walk(value)) or partner):
             return f"the comparison now ignores {lost[0]}"
     if lost and partner and isinstance(statement.node, ast.Return) and re.search(r"norm|clean|canon", statement.scope):
         return f"the comparison now ignores {lost[0]}"
     return _by_helper(revision, statement, partner) if partner else ""
+
+
+def _is_about_form(statement: Statement) -> bool:
+    """Whether all that it tests for equality is a value's size or type."""
+    tests = [n for n in statement.nodes if isinstance(n, ast.Compare) and isinstance(n.ops[0], ast.Eq | ast.NotEq)]
+    return bool(tests) and all(last_name(test.left) in ("len", "size", "shape", "ndim", "type") for test in tests)
+
+
+def _is_matching(node: ast.AST) -> bool:
+    """A comparison of two values, as opposed to a test for None or for a size."""
+    if isinstance(node, ast.Compare):
+        sides = [
+            getattr(side, "value", "") for side in (node.left, *node.comparators) if isinstance(side, ast.Constant)
+        ]
+        return all(isinstance(side, str) for side in sides)
+    return is_comparison(node)
 
 
 def _gives_a_verdict(function: list[Statement]) -> bool:
