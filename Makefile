@@ -5,7 +5,7 @@ BENCH := build/bench
 DEMO := build/demo
 ESLINT := node_modules/.bin/eslint
 
-.PHONY: demo test lint docs bench
+.PHONY: demo screenshot test lint docs bench
 
 $(BIN)/cockpit: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=...")'
@@ -19,12 +19,16 @@ $(BIN)/pytest: $(BIN)/cockpit
 
 demo: $(BIN)/cockpit
 	rm -rf $(DEMO)
-	$(BIN)/cockpit demo $(DEMO)
+	$(BIN)/cockpit demo $(DEMO) --no-serve
 	$(BIN)/cockpit claims --repo $(DEMO)
 	$(BIN)/cockpit demo $(DEMO) --break
 	$(BIN)/cockpit claims --repo $(DEMO)
 	$(BIN)/cockpit demo $(DEMO) --restore
 	$(BIN)/cockpit check --repo $(DEMO)
+	$(BIN)/cockpit demo $(DEMO)
+
+screenshot: $(BIN)/pytest
+	PYTHONPATH=tests $(BIN)/python docs/images/screenshot.py
 
 $(ESLINT): package.json
 	npm install --silent --no-package-lock --ignore-scripts --no-audit --no-fund
@@ -50,10 +54,10 @@ $(BENCH)/peers/bin/dvc: constraints.txt
 	@touch $@
 
 # Cockpit is installed as a user would have it, not as an editable checkout.
-bench: $(BENCH)/peers/bin/dvc
+bench: $(BENCH)/peers/bin/dvc $(BIN)/pytest
 	$(PYTHON) -m venv $(BENCH)/ours
 	$(BENCH)/ours/bin/python $(PIP) --force-reinstall .
-	$(PYTHON) bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python \
+	$(BIN)/python bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python \
 		--gita $(<D)/gita --graphify $(<D)/graphify $(if $(CASP),--casp $(CASP)) $(ROWS)
 
 include clients.mk

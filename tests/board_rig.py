@@ -30,12 +30,12 @@ class Answer(NamedTuple):
 class Server:
     """`with Server(repo) as server:` serves on a free port."""
 
-    def __init__(self, repo, options=""):
-        self.repo, self.options, self.port = repo, options, 0
+    def __init__(self, repo, options="", opening=False):
+        self.repo, self.options, self.port = repo, options + " --no-open" * (not opening), 0
         self.start()
 
     def start(self):
-        self.process = self.repo.start(f"cockpit serve --no-open --port {self.port} {self.options}", text=True)
+        self.process = self.repo.start(f"cockpit serve --port {self.port} {self.options}", text=True)
         self.url = self.process.stdout.readline().strip()
         assert self.url, self.process.stderr.read()
         self.port, self.token = urlsplit(self.url).port, self.url.partition("token=")[2]
@@ -110,3 +110,20 @@ def serious_findings(page):
     violations = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
     return [f"{found['id']}: {node['html']}: {node['failureSummary']}" for found in serious for node in found["nodes"]]
+
+
+def cards(page, selector=""):
+    return page.locator(f".card{selector}")
+
+
+def layout_faults(page):
+    """Cards that overlap, text that its card cuts, and a page wider than its window."""
+    return page.evaluate("""() => {
+        const cards = [...document.querySelectorAll('.card')].map((card) => [card, card.getBoundingClientRect()]);
+        const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+        const isCut = (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
+        return [
+            ...cards.filter(([card, box]) => cards.some(([other, its]) => other !== card && meet(box, its))),
+            ...cards.filter(([card]) => [card, ...card.children].some(isCut)),
+        ].map(([card]) => card.innerText).concat(document.body.scrollWidth > innerWidth ? ['too wide'] : []);
+    }""")

@@ -15,7 +15,7 @@ from glass_cockpit.demo.script import Script, carry_out_study
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import plain_text
 from glass_cockpit.project.view import Project
-from glass_cockpit.web.commands import serve
+from glass_cockpit.web.commands import PORT, serve
 
 _STUDY = Path(__file__).with_name("study")
 _SESSIONS = _STUDY.with_name("sessions")
@@ -30,6 +30,7 @@ def demo(
     break_: Annotated[bool, Doc("Quietly loosen the grader, so that four claims need a recheck.")] = False,
     restore: Annotated[bool, Doc("Mend the grader.")] = False,
     no_serve: Annotated[bool, Doc("Do not end by serving the board.")] = False,
+    port: Annotated[int | None, Doc(f"The board's. By default {PORT}, or any if that is in use.", "N")] = None,
 ) -> Reply:
     """Build a small example study, with six runs and six claims, a plan, a handoff and a closed session.
 
@@ -49,12 +50,13 @@ def demo(
     if sys.stdin.isatty() and sys.stdout.isatty() and project.stdout == 1 and not (no_serve or break_ or restore):
         breaking = f"To break it, in another terminal: cockpit demo {shlex.quote(str(folder))} --break"
         print(plain_text([lines[0], breaking]))
-        return _serve(Project(Checkout(os.path.realpath(folder)), project.actor))
+        return _serve(Project(Checkout(os.path.realpath(folder)), project.actor), port)
     return Reply({"directory": str(folder), "broken": _LOOSE in (folder / "judge.py").read_text()}, lines)
 
 
-def _serve(project: Project) -> Reply:
-    """On the usual port if that is free."""
+def _serve(project: Project, port: int | None) -> Reply:
+    if port is not None:
+        return serve(project, port=port)
     try:
         return serve(project)
     except Refused:

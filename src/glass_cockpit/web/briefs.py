@@ -17,7 +17,8 @@ _STYLESHEETS = ("base.css", "evidence.css")
 
 
 def brief_html(brief: Brief, can_answer: bool) -> str:
-    return macro("board/brief.html", "brief", brief=brief, picture=_picture(brief), can_answer=can_answer)
+    pictures = {"wide": _picture(brief, 36, 64), "narrow": _picture(brief, 15, 28)} if brief.changes else {}
+    return macro("board/brief.html", "brief", brief=brief, pictures=pictures, can_answer=can_answer)
 
 
 def brief_file(brief: Brief) -> str:
@@ -31,18 +32,17 @@ def brief_file(brief: Brief) -> str:
     )
 
 
-def _picture(brief: Brief) -> Picture | None:
+def _picture(brief: Brief, letters: int, gap: int) -> Picture:
     path, claims, links = brief.decision["path"], brief.claims[:_MOST_PICTURED], brief.chains.runs
-    if not brief.changes:
-        return None
     edges = [(run, v.id) for v in claims for run in cited_runs(v) if run in brief.reruns]
     edges += [(path, v.id) for v in claims if brief.reruns.keys().isdisjoint(cited_runs(v))]
     runs = list(dict.fromkeys(run for run, _ in edges if run != path))
     through = {run: some([c.via for c in links[run].changes if c.path == path and c.via], 1) for run in runs}
     captions = {run: f"stale, through {via}" if via else "stale" for run, via in through.items()}
     columns = [
-        [box(path, path, "broken", "changed", 18)],
-        [box(run, links[run].recorded.command, "broken", captions[run], 32) for run in runs],
-        [box(verdict.id, verdict.text, "broken", verdict.status, 32) for verdict in claims],
+        [box(path, path, "broken", "changed", letters * 2 // 3)],
+        [box(run, links[run].recorded.command, "broken", captions[run], letters) for run in runs],
+        [box(verdict.id, verdict.text, "broken", verdict.status, letters) for verdict in claims],
     ]
-    return columns_picture("The file, its runs and their claims", columns, [*((path, run) for run in runs), *edges])
+    edges += [(path, run) for run in runs]
+    return columns_picture("The file, its runs and their claims", columns, edges, gap)

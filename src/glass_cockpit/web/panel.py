@@ -29,8 +29,8 @@ from glass_cockpit.web.pages import macro
 
 _RECENT_EVENTS = 8
 _EVENTS_FOR_AGENTS = 2000
-# The cards and the other sections say these.
-_SHOWN_ELSEWHERE = ("claim-", "premise-", "decision-", "unreported-change")
+# The cards and the other sections say these. The board's own writes would raise the last.
+_SHOWN_ELSEWHERE = ("claim-", "premise-", "unreported-change", "uncommitted-state")
 
 
 class Look(NamedTuple):

@@ -59,22 +59,25 @@ def diagram_picture(document: Mapping[str, Any]) -> Picture:
     return draw(document["meta"]["title"], boxes, document.get("edges", []))
 
 
-def columns_picture(title: str, columns: Sequence[Sequence[Box]], edges: Sequence[tuple[str, str]]) -> Picture:
-    """Left to right, each column centred."""
-    heights = [sum(each.height + _GAP for each in column) - _GAP for column in columns]
+def columns_picture(
+    title: str, columns: Sequence[Sequence[Box]], edges: Sequence[tuple[str, str]], gap: int
+) -> Picture:
+    """Left to right, in rows of one height, each column centred."""
+    row = max(each.height for column in columns for each in column) + 8
+    heights = [row * len(column) for column in columns]
     placed, x = {}, 1.0
     for column, height in zip(columns, heights, strict=True):
         y, width = 1 + (max(heights) - height) / 2, max((each.width for each in column), default=0)
         for each in column:
-            placed[each.id], y = each._replace(x=x, y=y, width=width), y + each.height + _GAP
-        x += width + 64 if column else 0
+            placed[each.id], y = each._replace(x=x, y=y + (row - each.height) / 2, width=width), y + row
+        x += width + gap if column else 0
     arrows = [_across(placed[one], placed[other]) for one, other in edges if one in placed and other in placed]
-    return Picture(title, x - 63, max(heights) + 2, list(placed.values()), arrows)
+    return Picture(title, x - gap + 1, max(heights) + 2, list(placed.values()), arrows)
 
 
 def _across(one: Box, other: Box) -> Arrow:
     x1, y1, x2, y2 = one.x + one.width, one.middle[1], other.x, other.middle[1]
-    return Arrow(f"M{x1},{y1}C{x1 + 32},{y1} {x2 - 32},{y2} {x2},{y2}", f"M{x2},{y2}l-7,-4v8z", "broken")
+    return Arrow(f"M{x1},{y1}C{(x1 + x2) / 2},{y1} {x1},{y2} {x2},{y2}", f"M{x2},{y2}l-7,-4v8z", "broken")
 
 
 def _downward(title: str, boxes: list[Box], edges: list[dict[str, Any]]) -> Picture:

@@ -24,6 +24,11 @@ _MEANINGS = {
     "unknown": "It cannot be checked here, so nobody can say whether it holds.",
     "retired": "It has been withdrawn.",
 }
+_SINCE = {
+    "fresh": "None of that has changed since.",
+    "stale": "Some of that has changed since.",
+    "unknown": "Some of that cannot be checked here.",
+}
 
 
 class Stop(NamedTuple):
@@ -56,9 +61,7 @@ def _claim_tour(project: Project, verdict: Verdict) -> Iterator[Stop]:
 
 def _run_stop(link: Link) -> Stop:
     run, command, inputs = link.recorded.run, link.recorded.command, count(len(link.recorded.inputs), "file")
-    state = (
-        "Some of that has changed since, or cannot be checked." if link.changes else "None of that has changed since."
-    )
+    state = _SINCE[link.status]
     wrote = some([output.path for output in run.outputs]) or "nothing"
     return Stop(
         run.run,

@@ -117,20 +117,28 @@ function drawEdges(near) {
   }
   for (const [key, [edge, emphasis]] of wanted) {
     const path = paths.get(key) ?? document.createElementNS("http://www.w3.org/2000/svg", "path");
-    const look = { d: curve(boxes.get(edge.from), boxes.get(edge.to)), class: `${edge.kind} ${emphasis}` };
+    const look = { d: curve(boxes.get(edge.from), boxes.get(edge.to), edges.into.get(edge.to).length > FEW_EDGES, edge.kind), class: `${edge.kind} ${emphasis}` };
     if (look.d === path.getAttribute("d") && look.class === path.getAttribute("class")) continue;
     for (const name in look) path.setAttribute(name, look[name]);
-    byId("edges")[edge.kind === "holds" ? "prepend" : "append"](path);
+    byId("edges")[emphasis === "dim" || (edge.kind === "holds" && !emphasis) ? "prepend" : "append"](path);
     paths.set(key, path);
   }
+  byId("edges").append(...byId("edges").querySelectorAll(".broken:has(~ .holds.lit)"));
 }
 
-function curve(one, other) {
+function curve(one, other, isBusy, kind) {
   const [left, right] = one.x <= other.x ? [one, other] : [other, one];
   const y1 = left.y + left.height / 2, y2 = right.y + right.height / 2, x1 = left.x + left.width, x2 = right.x;
   // Two cards of one lane are joined by a bracket down its left.
-  if (x2 < x1) return `M${left.x},${y1}C${left.x - 28},${y1} ${x2 - 28},${y2} ${x2},${y2}`;
+  if (x2 < x1) return squared(left.x, y1, Math.min(left.x, x2) - 16, x2, y2);
+  // The many edges of a busy card share a trunk, and broken ones have their own.
+  if (isBusy) return squared(x1, y1, x1 + (x2 - x1) * (kind === "holds" ? 0.66 : 0.4), x2, y2);
   return `M${x1},${y1}C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
+}
+
+function squared(x1, y1, trunk, x2, y2) {
+  const radius = Math.min(8, Math.abs(y2 - y1) / 2), down = radius * Math.sign(y2 - y1), out = radius * Math.sign(trunk - x1);
+  return `M${x1},${y1}H${trunk - out}q${out},0 ${out},${down}V${y2 - down}q0,${down} ${radius},${down}H${x2}`;
 }
 
 new ResizeObserver(() => {

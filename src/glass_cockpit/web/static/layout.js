@@ -2,15 +2,15 @@
 
 import { heightOf } from "./cards.js";
 
-const GAP = 10, HEADING = 26, GROUP_GAP = 18;
+const GAP = 10, WIDEST_GAP = 32, HEADING = 26, GROUP_GAP = 18;
 // Past this, broken claims go first, since nobody sees them all at once.
 const MANY_CLAIMS = 30;
 const URGENCY = { contradicted: 0, recheck: 1, unknown: 2, accepted: 3 };
 const LANES = [
-  { width: 168, after: 28, groups: { Plan: ["stage"], Tasks: ["task"], Premises: ["premise"] } },
-  { width: 216, after: 40, groups: { Claims: ["claim"], Hypotheses: ["hypothesis"] } },
-  { width: 184, after: 76, groups: { Runs: ["run", "runs"] }, follows: true },
-  { width: 156, after: 28, layers: ["file", "folder"], follows: true },
+  { width: 168, after: 36, groups: { Plan: ["stage"], Tasks: ["task"], Premises: ["premise"] } },
+  { width: 224, after: 36, groups: { Claims: ["claim"], Hypotheses: ["hypothesis"] } },
+  { width: 184, after: 104, groups: { Runs: ["run", "runs"] }, follows: true },
+  { width: 160, after: 28, layers: ["file", "folder"], follows: true },
   { width: 176, after: 0, groups: { Notes: ["note"], Diagrams: ["diagram"] } },
 ];
 
@@ -28,7 +28,7 @@ export function layOut(cards, { into }) {
     return middles.length ? middles.reduce((sum, y) => sum + y) / middles.length : Infinity;
   }
 
-  let x = 0;
+  let x = 0, depth = 0;
   for (const lane of LANES) {
     let y = 0;
     const levels = new Map(lane.follows ? ofKinds(lane.layers ?? lane.groups.Runs).map((card) => [card, level(card)]) : []);
@@ -37,20 +37,28 @@ export function layOut(cards, { into }) {
     for (const [title, members] of groups.filter(([, members]) => members.length)) {
       headings.push({ title, x, y, width: lane.width, isPath: title.endsWith("/") });
       y += HEADING;
+      // A few files spread down the height of the runs, which keeps their edges apart.
+      const gap = lane.layers && groups.length === 1 ? Math.min(WIDEST_GAP, spacing(members, lane.width, depth - y)) : GAP;
       for (const card of members) {
         const height = heightOf(card, lane.width);
         // A row is as tall as its run, so that the two lanes keep level.
         const row = card.kind === "claim" ? Math.max(height, ...runHeights(card, cards)) : height;
         if (card.kind === "run" && Number.isFinite(levels.get(card))) y = Math.max(y, levels.get(card) - height / 2);
         boxes.set(card.id, { x, y: y + (row - height) / 2, width: lane.width, height });
-        y += row + GAP;
+        y += row + gap;
       }
+      depth = y - gap;
       y += GROUP_GAP;
     }
     if (y) x += lane.width + lane.after;
   }
   for (const [id, box] of boxes) [box.x, box.y] = cards.get(id).position ?? [box.x, box.y];
   return { boxes, headings };
+}
+
+function spacing(members, width, room) {
+  const filled = members.reduce((sum, card) => sum + heightOf(card, width), 0);
+  return Math.max(GAP, (room - filled) / Math.max(1, members.length - 1));
 }
 
 function runHeights(claim, cards) {
