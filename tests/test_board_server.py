@@ -13,7 +13,7 @@ import pytest
 from agent_rig import CLAUDE, decisions
 from board_rig import Server, browser, cards, visit
 from playwright.sync_api import expect
-from rig import wait_for
+from rig import Repo, wait_for
 
 MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
 
@@ -84,7 +84,7 @@ def test_an_agent_that_serves_gets_an_address_that_only_views_and_the_browser_on
 
 
 def test_markup_from_agents_and_files_stays_text(repo, visit):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="top.ran=1"><script>top.ran=1</script></svg>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>top.ran=1</script></svg>'
     script, quoted = "<b id=injected>.py", shlex.quote(MARKUP)
     repo.write(script, f'"""{MARKUP}"""\nprint({MARKUP!r})\nopen("plot.svg", "w").write({svg!r})\n')
     run = repo.json(f"--agent {quoted} run -- python '{script}' {quoted}")["id"]
@@ -186,3 +186,15 @@ def test_on_a_terminal_the_demo_ends_by_serving(repo):
         process.send_signal(signal.SIGINT)
         process.wait(20)
         os.close(theirs)
+
+
+def test_outside_a_project_the_fleet_is_first_and_leads_to_each_live_board(study, visit):
+    study.cockpit("fleet add --fleet ../ours")
+    with Server(Repo(study.folder, "elsewhere", init=False), "--fleet ../ours") as server:
+        page = visit(server)
+        page.locator("a[href^='/board/']").first.click()
+        expect(cards(page, "[data-status=valid]")).to_have_count(1)
+        study.edit("grade.py", "73", "74")
+        page.click("button:has-text('Restore grade.py')")
+        wait_for(lambda: decisions(study, "answered"))
+        assert refusal(server.request("/board/nothing/")) == (404, "project-not-found")

@@ -81,8 +81,10 @@ class _LoggedStaleness(Staleness):
     def _logged_changes(self, run: RunFinished) -> list[Change]:
         history, needs = self._ledger.history, getattr(self.manifest(run), "needs", [])
         used = {need.path for need in needs}
-        own = [c for c in self._blamed.get(run.run, ()) if c.run == run.run or c.path in used]
-        changes = [replace(change, run=run.run, via="") for change in own if not run.output(change.path) or change.run]
+        # An output that was edited by hand breaks its claim, and leaves the run fresh.
+        blamed = self._blamed.get(run.run, ())
+        own = [c for c in blamed if c.path in used or (c.run == run.run and not (c.path and run.output(c.path)))]
+        changes = [replace(change, run=run.run, via="") for change in own]
         for need in needs:
             if isinstance(need, Produced) and (writer := next(history.writers_of(need.path, need.digest), None)):
                 changes += [replace(change, via=change.via or need.path) for change in self.changes(writer)]

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Annotated
 
+from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 
@@ -16,6 +17,7 @@ def serve(
     *,
     port: Annotated[int, Doc(f"By default {PORT}. 0 takes any free one.", "N")] = PORT,
     no_open: Annotated[bool, Doc("Do not open the browser.")] = False,
+    fleet: Annotated[str | None, Doc("The fleet's folder. By default COCKPIT_FLEET, else your own.", "DIR")] = None,
 ) -> Reply:
     """Serve the board and the fleet, to this machine alone, until Ctrl-C.
 
@@ -27,14 +29,24 @@ def serve(
     from glass_cockpit.web.server import listen, run_server
 
     listener, checkout = listen(port), project.checkout
-    access = Access(f"{checkout.sheltered}/board-token" if checkout.is_project else None)
-    app = make_app(access, checkout.root)
+    access = Access(_token_file(checkout, fleet))
+    app = make_app(access, checkout.root if checkout.is_project else None, fleet)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
     _announce(project, address + (access.person if project.actor.is_person else access.viewer))
     if not no_open:
         _open_browser(address + access.ticket())
     run_server(app, listener)
     return Reply({})
+
+
+def _token_file(checkout: Checkout, fleet: str | None) -> str | None:
+    """Where git does not see it. Nothing is made for it outside a project or a fleet."""
+    from glass_cockpit.fleet.folder import find_fleet, private_folder
+
+    if checkout.is_project:
+        return f"{checkout.sheltered}/board-token"
+    root = find_fleet(fleet).root
+    return f"{private_folder(root, '.server')}/token" if os.path.isdir(root) else None
 
 
 def _announce(project: Project, address: str) -> None:

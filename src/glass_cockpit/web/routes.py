@@ -61,7 +61,7 @@ async def _look(request: Request, board: Board, work: Callable[[Project], T], at
 
 
 async def _page(request: Request, board: Board) -> Response:
-    return page("board/board.html", can_write=request.state.can_write, has_fleet=request.app.state.has_fleet)
+    return page("board/board.html", can_write=request.state.can_write)
 
 
 async def _events(request: Request, board: Board) -> Response:

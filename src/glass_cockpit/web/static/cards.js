@@ -61,7 +61,7 @@ export function cardElement(card, width) {
   const title = element("a", "title", ...(CODE.has(card.kind) ? unbroken(card.title) : [card.title]));
   title.href = `#card=${encodeURIComponent(card.id)}`;
   title.draggable = false;
-  title.setAttribute("aria-label", `${card.kind}, ${card.status}: ${card.title}`);
+  title.setAttribute("aria-description", `${card.kind}, ${card.status}`);
   const made = element("div", `card ${card.kind}`, title);
   if (card.detail) made.append(element("p", "detail", card.detail));
   if (card.html) made.append(element("div", "content prose", ...fromServer(card.html)));
