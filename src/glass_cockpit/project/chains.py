@@ -46,8 +46,8 @@ class Chains:
         """Each file that a verdict names."""
         # The runs of a valid claim are fresh, so only the others are judged again.
         for verdict in sorted(verdicts, key=lambda verdict: verdict.status == "valid"):
-            for run in cited_runs(verdict):
-                self._add(run, is_fresh=verdict.status == "valid")
+            for cited in verdict.citations:
+                self._add(cited.latest_run, is_fresh=verdict.status == "valid")
             for change in verdict.changes if verdict.status != "contradicted" else ():
                 self._blame(change)
 
@@ -88,7 +88,3 @@ class Chains:
             inputs = {need.path: "code" if isinstance(need, Code | Notebook) else "data" for need in used}
             self._known[run_id] = Recorded(run, run.command_line, inputs, [n for n in needs if isinstance(n, Produced)])
         return self._known.get(run_id)
-
-
-def cited_runs(verdict: Verdict) -> list[str]:
-    return list(dict.fromkeys(cited.latest_run for cited in verdict.citations))

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from glass_cockpit.base.text import some
 from glass_cockpit.project.briefs import Brief
-from glass_cockpit.project.chains import cited_runs
 from glass_cockpit.web.pages import macro, render
 from glass_cockpit.web.pictures import Picture, box, columns_picture
 
@@ -34,8 +33,10 @@ def brief_file(brief: Brief) -> str:
 
 def _picture(brief: Brief, letters: int, gap: int) -> Picture:
     path, claims, links = brief.decision["path"], brief.claims[:_MOST_PICTURED], brief.chains.runs
-    edges = [(run, v.id) for v in claims for run in cited_runs(v) if run in brief.reruns]
-    edges += [(path, v.id) for v in claims if brief.reruns.keys().isdisjoint(cited_runs(v))]
+    stale = brief.reruns
+    edges = [
+        (run, v.id) for v in claims for run in sorted({c.latest_run for c in v.citations} & stale.keys()) or [path]
+    ]
     runs = list(dict.fromkeys(run for run, _ in edges if run != path))
     through = {run: some([c.via for c in links[run].changes if c.path == path and c.via], 1) for run in runs}
     captions = {run: f"stale, through {via}" if via else "stale" for run, via in through.items()}

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from glass_cockpit.evidence.change import is_stale
 from glass_cockpit.evidence.events import RunStarted
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.project import cards as record
-from glass_cockpit.project.chains import Chains, Link, cited_runs
+from glass_cockpit.project.chains import Chains, Link
 from glass_cockpit.project.replay import Past
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.events import CardMoved
@@ -42,13 +43,12 @@ class Card(Struct, omit_defaults=True, gc=False):
 def canvas_cards(
     project: Project, verdicts: list[Verdict], chains: Chains, records: list[record.Card]
 ) -> dict[str, Card]:
-    files = _file_cards(chains)
-    folded = _fold(files)
+    files, folded = _file_cards(chains)
     found = [
         *(_record_card(project, card, order) for order, card in enumerate(records)),
         *(_claim_card(verdict, chains) for verdict in verdicts),
         *(_run_card(link, folded) for link in chains.runs.values()),
-        *files.values(),
+        *files,
         *_other_runs(project, chains),
     ]
     cards = {card.id: card for card in found}
@@ -62,6 +62,7 @@ def canvas_cards(
     return cards
 
 
+@lru_cache(maxsize=20_000)
 def layer_of(name: str) -> str:
     """A file's heading on the canvas."""
     return "Outside the project" if name.startswith(("/", "~", "../")) else name[: name.rfind("/") + 1]
@@ -74,16 +75,16 @@ def _edge(status: str) -> str:
 
 
 def _claim_card(verdict: Verdict, chains: Chains) -> Card:
-    runs = [run for run in cited_runs(verdict) if run in chains.runs]
-    edges = dict.fromkeys(runs, _edge(verdict.status))
-    detail = verdict.warnings[0] if verdict.warnings else ""
+    edges = {cited.latest_run: _edge(verdict.status) for cited in verdict.citations}
+    detail = shorten(verdict.warnings[0], 200) if verdict.warnings else ""
     if verdict.status in ("recheck", "accepted", "unknown"):
+        runs = [run for run in edges if run in chains.runs]
         edges |= {run: "holds" for run in runs if not chains.runs[run].changes}
         # A cited file that was edited by hand breaks the claim, and no run.
         explained = {change.path for run in runs for change in chains.runs[run].changes}
         edges |= {FILE + c.path: _edge(verdict.status) for c in verdict.changes if c.path and c.path not in explained}
     title = shorten(verdict.text, _TITLE_CHARACTERS)
-    return Card(verdict.id, "claim", title, verdict.status, verdict.clock, shorten(detail, 200), edges)
+    return Card(verdict.id, "claim", title, verdict.status, verdict.clock, detail, edges)
 
 
 def _run_card(link: Link, folded: dict[str, str]) -> Card:
@@ -95,38 +96,31 @@ def _run_card(link: Link, folded: dict[str, str]) -> Card:
     return Card(run.run, "run", shorten(link.recorded.command, _TITLE_CHARACTERS), link.status, run.clock, edges=edges)
 
 
-def _file_cards(chains: Chains) -> dict[str, Card]:
+def _file_cards(chains: Chains) -> tuple[list[Card], dict[str, str]]:
+    """With the id of the card that shows each file. In a crowded layer, one card shows all that are quiet."""
     kinds = dict.fromkeys([*chains.blamed, *chains.writers], "data")
     for link in chains.runs.values():
         kinds |= link.recorded.inputs
-    cards = {name: _file_card(name, kind) for name, kind in kinds.items()}
-    for name, writers in chains.writers.items():
-        statuses = {run: chains.runs[run].status for run in writers if run in chains.runs}
-        cards[name].edges = {run: _edge(status) for run, status in statuses.items()}
-        cards[name].status = "stale" if "stale" in statuses.values() else "output"
-    for name, changes in chains.blamed.items():
-        cards[name].status = "changed" if is_stale(changes) else "unknown"
-        cards[name].detail = shorten(some(list(dict.fromkeys(change.what for change in changes)), 2), 200)
-    return cards
-
-
-def _file_card(name: str, kind: str) -> Card:
-    layer = layer_of(name)
-    return Card(
-        FILE + name, "file", name.removeprefix(layer) if name != "." else "the whole project", kind, layer=layer
-    )
-
-
-def _fold(files: dict[str, Card]) -> dict[str, str]:
-    """In a crowded layer, one card stands for the files that nothing is wrong with. Gives that card's id for each."""
-    quiet = {name: card.layer for name, card in files.items() if card.status in ("code", "data")}
+    quiet = {name: layer_of(name) for name in kinds.keys() - chains.blamed.keys() - chains.writers.keys()}
     crowded = {layer: number for layer, number in Counter(quiet.values()).items() if number > _MOST_IN_A_LAYER}
     folded = {name: FOLDER + layer for name, layer in quiet.items() if layer in crowded}
-    for name in folded:
-        del files[name]
-    for layer, number in crowded.items():
-        files[FOLDER + layer] = Card(FOLDER + layer, "folder", count(number, "file"), "folded", 1, layer=layer)
-    return folded
+    cards = [_file_card(name, kind, chains) for name, kind in kinds.items() if name not in folded]
+    cards += [
+        Card(FOLDER + layer, "folder", count(n, "file"), "folded", 1, layer=layer) for layer, n in crowded.items()
+    ]
+    return cards, folded
+
+
+def _file_card(name: str, kind: str, chains: Chains) -> Card:
+    title = name.removeprefix(layer_of(name)) if name != "." else "the whole project"
+    card = Card(FILE + name, "file", title, kind, layer=layer_of(name))
+    if writers := {run: chains.runs[run].status for run in chains.writers.get(name, ()) if run in chains.runs}:
+        card.edges = {run: _edge(status) for run, status in writers.items()}
+        card.status = "stale" if "stale" in writers.values() else "output"
+    if changes := chains.blamed.get(name):
+        card.status = "changed" if is_stale(changes) else "unknown"
+        card.detail = shorten(some(list(dict.fromkeys(change.what for change in changes)), 2), 200)
+    return card
 
 
 def _other_runs(project: Project, chains: Chains) -> Iterator[Card]:

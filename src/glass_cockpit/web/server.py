@@ -33,6 +33,9 @@ def listen(port: int) -> socket.socket:
 def run_server(app: ASGIApp, listener: socket.socket) -> None:
     # The command line turns it off, since its commands are short.
     gc.enable()
+    # A look makes many small objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(20_000, 2, 5)
     # Or a small response waits for the acknowledgement of its own headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(

@@ -22,7 +22,7 @@ _MOST_FOLDERS = 4000
 def folders_to_watch(checkout: Checkout, evidence: Iterable[str]) -> frozenset[str]:
     """Those of the log, of git's state, of the evidence and of what git sees. Past the limit, the deepest go."""
     own, visible = [checkout.root, checkout.folder, f"{checkout.root}/{EVENTS_FOLDER}"], []
-    with suppress(CockpitError):
+    with suppress(CockpitError, OSError):
         if git := checkout.git:
             own += [git.head.git_dir, f"{git.head.git_dir}/logs"]
             visible = [*git.visible(), *git.paths("ls-files", "-z", "--others", "--exclude-standard", "--directory")]

@@ -7,7 +7,6 @@ const SIDES = 26, ENDS = 18, LINE = 18, SMALL_LINE = 16, FOOT = 24, MOST_LINES =
 const CODE = new Set(["run", "file"]);
 const QUIET_FILES = new Set(["code", "data", "output"]);
 const style = getComputedStyle(document.documentElement);
-const heights = new WeakMap();
 const fonts = {
   title: ruler(`500 13.5px ${style.getPropertyValue("--sans")}`),
   code: ruler(`12px ${style.getPropertyValue("--mono")}`),
@@ -39,8 +38,7 @@ function isSlim(card, width) {
 }
 
 export function heightOf(card, width) {
-  if (!heights.has(card)) heights.set(card, card.html ? measured(card, width) : reckoned(card, width));
-  return heights.get(card);
+  return (card.height ??= card.html ? measured(card, width) : reckoned(card, width));
 }
 
 function reckoned(card, width) {
