@@ -138,6 +138,11 @@ def test_stages_vendoring_and_waivers_say_why_a_check_does_not_apply(fleet):
     assert [row["level"] for row in fleet.rows().values()] == ["failing", "gaps", "healthy"]
 
 
+def test_vendored_software_whose_containers_cannot_be_seen_is_not_healthy(fleet):
+    fleet.record("bought", "vendored: true\ncontainers: web")
+    assert set(fleet.answers("bought").values()) == {"na"} and fleet.row("bought")["level"] == "unknown"
+
+
 def test_a_standards_file_names_functions_and_never_runs_a_command(fleet):
     fleet.project("shop", "stage: paused").write("docs/LICENSE", "MIT")
     checks = """

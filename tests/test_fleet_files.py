@@ -48,7 +48,8 @@ def test_a_record_as_typed_reads_like_a_clean_one(tmp_path, typed):
     [
         ("name: a\ntags: [open\nstatus: x\n", 2, "flow sequence"),
         ('name: a\nstatus: "open\ntags: x\n', 2, "quoted"),
-        ("name: a\nrepo:\n\turl: x\n", 3, "cannot start"),
+        ("name: a\nrepo:\n\turl: x\n", 3, "a tab"),
+        ("name:\xa0a\nstage: active\n", 1, "no-break space"),
         ("name: a\n\nstage: actve\n", 3, "active, paused, archived"),
         ("name: a\nstage: active\nstage: paused\n", 3, "twice"),
         ("name: a\n<<<<<<< HEAD\nstage: active\n=======\n", 2, "':'"),

@@ -198,10 +198,11 @@ def test_doctor_proves_each_key_or_says_what_it_allows(fleet, sshd):
     assert "a shell, other commands" in found[1]["message"] and "forwarding ports" in found[2]["message"]
 
 
-def test_each_broken_host_has_its_own_message_and_spoils_no_other(fleet, sshd):
-    def forcing(command):
-        return lambda line: f'restrict,command="{command}" {line[line.index("ssh-ed25519") :]}'
+def forcing(command):
+    return lambda line: f'restrict,command="{command}" {line[line.index("ssh-ed25519") :]}'
 
+
+def test_each_broken_host_has_its_own_message_and_spoils_no_other(fleet, sshd):
     (changed := sshd.folder / "changed").write_text("")
     hosts = {
         "well": ("no Docker socket", {}),
@@ -221,3 +222,13 @@ def test_each_broken_host_has_its_own_message_and_spoils_no_other(fleet, sshd):
     for name, (said, _) in hosts.items():
         assert rows[name]["level"] == "unknown" and said in rows[name]["reasons"][0]
         assert rows[name]["standards"]["git-repo-present"]["status"] == ("pass" if name == "well" else "unknown")
+
+
+@pytest.mark.parametrize(("used", "warnings"), [(84, []), (85, ["box: the disk at /data is 85% full"])])
+def test_a_disk_warns_at_85_percent(fleet, sshd, used, warnings):
+    """The far host's answer is a real one, with its disk's figures changed."""
+    report = probe.report(REQUEST, f"{fleet.folder}/no-docker.sock")
+    report["disks"]["items"] = [{"name": "/data", "used": used, "total": 100}]
+    (said := fleet.folder / "answer").write_text(f"Welcome!\n{probe.MARK}{json.dumps(report)}\n")
+    sshd.add_host("box", change=forcing(f"cat {said}"))
+    assert [w["message"] for w in fleet.json("fleet")["warnings"] if w["message"].startswith("box")] == warnings

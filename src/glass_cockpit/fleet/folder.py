@@ -1,6 +1,7 @@
 """The fleet folder: its projects, hosts and checks, as its files have them."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
@@ -48,7 +49,7 @@ class Entry(NamedTuple):
 
     @property
     def is_live(self) -> bool:
-        return self.status.lower().split()[:1] in (["live"], ["production"]) and self.stage == "active"
+        return bool(re.match(r"(?i)(live|production)\b", self.status)) and self.stage == "active"
 
 
 class Host(NamedTuple):
@@ -77,7 +78,7 @@ def private_folder(root: str, name: str) -> str:
 def subfolders(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         return []
-    return sorted(entry.name for entry in os.scandir(folder) if entry.name[0] != "." and entry.is_dir())
+    return sorted(name for name in os.listdir(folder) if name[0] != "." and os.path.isdir(f"{folder}/{name}"))
 
 
 class Fleet:

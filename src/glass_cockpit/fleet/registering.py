@@ -53,7 +53,8 @@ def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[st
     spellings = (slug_for(name) + (f"-{number}" if number > 1 else "") for number in count(1))
     slug = slug or next(spelling for spelling in spellings if spelling not in taken)
     record = {"name": name, "slug": slug, "stage": "active"} | {key: value for key, value in fields.items() if value}
-    write_atomically(f"{fleet.root}/projects/{slug}/project.yml", as_yaml(record).encode(), durable=False)
+    folder = f"{fleet.root}/projects/{os.fsdecode(slug.encode())}"
+    write_atomically(f"{folder}/project.yml", as_yaml(record).encode(), durable=False)
     return slug
 
 

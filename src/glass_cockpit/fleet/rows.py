@@ -80,6 +80,9 @@ def _reasons(row: Row, checks: Sequence[Check]) -> Iterator[Reason]:
     state, inspection = row.facts.state, row.facts.inspection
     if row.entry.is_live and state.word in ("down", "degraded", "unknown"):
         yield Reason("failing" if state.word == "degraded" else state.word, state.message)
+    elif row.entry.vendored and row.entry.services and row.entry.stage == "active" and state.word != "up":
+        # No standard applies to it, and it must not pass for healthy.
+        yield Reason("unknown" if state.word == "unknown" else "gaps", state.message)
     if inspection and inspection.broken:
         yield Reason("waiting", count(inspection.broken, "broken claim"))
     if inspection and inspection.questions:

@@ -1,5 +1,6 @@
 """The fleet's YAML files as people type them. Every scalar stays text, and every mapping knows its lines."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
+# Causes that an editor does not show.
+_UNSEEN = {rb"^ *\t": "it is indented with a tab; use spaces", b":\xc2\xa0": "a no-break space follows the colon"}
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(("false", "no", "n", "off", "0"), False)
 
 
@@ -113,11 +116,7 @@ def parse_fields(content: bytes) -> Fields:
         events = (e for e in yaml.parse(content, _LOADER) if isinstance(e, yaml.NodeEvent | yaml.CollectionEndEvent))
         documents = [(_node(event, events, {}, 0), _line(event)) for event in events]
     except yaml.MarkedYAMLError as error:
-        # An open quote or bracket shows only later, far from its cause.
-        is_open = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
-        mark: Any = error.context_mark if is_open else error.problem_mark
-        cause = " ".join(filter(None, [error.problem, error.context]))
-        raise Unreadable(cause, min(mark.line, content.rstrip().count(b"\n")) + 1) from None
+        raise _explained(error, content.rstrip().split(b"\n")) from None
     except yaml.reader.ReaderError as error:
         cause = "it is not saved as UTF-8, or holds a control character"
         raise Unreadable(cause, content[: error.position].count(b"\n") + 1) from None
@@ -125,6 +124,16 @@ def parse_fields(content: bytes) -> Fields:
     if others or not isinstance(first, Fields):
         raise Unreadable("it must be one set of `key: value` lines", others[0][1] if others else line)
     return first
+
+
+def _explained(error: Any, lines: list[bytes]) -> Unreadable:
+    # An open quote or bracket shows only later, far from its cause.
+    is_open = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
+    place = min((error.context_mark if is_open else error.problem_mark).line, len(lines) - 1)
+    for near in (place, max(0, place - 1)):
+        if unseen := next((cause for sign, cause in _UNSEEN.items() if re.search(sign, lines[near])), ""):
+            return Unreadable(unseen, near + 1)
+    return Unreadable(" ".join(filter(None, [error.problem, error.context])), place + 1)
 
 
 def _line(event: Any) -> int:

@@ -88,7 +88,8 @@ def add_host(
     with writing(found.root):
         host = _register_host(found, name, ssh_alias, docker_socket)
         public_key = keys.make_key(found, host)
-    paths = [entry.path for entry in found.entries if entry.host.lower() == host.id.lower() and entry.path]
+    found = Fleet(found.root)
+    paths = [entry.path for entry in found.entries if found.host_of(entry) == host and entry.path]
     listed = list(dict.fromkeys([*paths, *folders]))
     line, install = keys.authorized_line(host, public_key, listed), keys.install_command(found, host)
     lines = [f"{host.id} is in {found.root}/{HOSTS_FILE}, and has a key of its own.", ""]

@@ -71,7 +71,7 @@ def project_facts(row: Row) -> dict[str, str]:
     elif commit := repository.get("commit"):
         facts["Branch"] = repository.get("branch") or "none (detached)"
         facts["Commit"] = f"{commit[:8]} {repository.get('subject')}"
-        facts["Committed"] = ago(max(0, time.time() - repository.get("committed_at", 0)))
+        facts["Last commit"] = ago(max(0, time.time() - repository.get("committed_at", 0)))
     if repository["status"] == "ok":
         changed = repository.get("uncommitted")
         facts["Uncommitted"] = "unknown" if changed is None else count(changed, "file") if changed else "nothing"
