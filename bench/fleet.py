@@ -55,7 +55,7 @@ def plain(scene: Scene, count: int) -> tuple[Timed, list[Path]]:
     for lone, ahead in zip(roots[::10], roots[1::10], strict=True):
         scene.call(f"git -C {lone} remote remove origin")
         scene.call(f"git -C {ahead} commit -qm more --allow-empty")
-    return Timed(scene, "cockpit fleet", f"{count // 10:,} failing, {count - count // 10:,} gaps"), roots
+    return Timed(scene, "cockpit fleet", f"{count // 10:,} failing, {count - count // 10:,} lacking"), roots
 
 
 @contextmanager
@@ -88,8 +88,8 @@ def large_fleet(new: NewScene, report: Report) -> None:
 
 
 def fleet_of_studies(new: NewScene, report: Report) -> None:
-    """Each has sessions and five claims. In one in ten, a claim is broken."""
-    scene = cockpit_study(new(), 5)
+    """Each has sessions and four claims. In one in ten, a claim is broken."""
+    scene = cockpit_study(new(), 4)
     scene.call("cockpit init --only sessions --no-hooks --agents none")
     scene.commit()
     roots = copies(scene, 200)
@@ -100,7 +100,7 @@ def fleet_of_studies(new: NewScene, report: Report) -> None:
     scene.write(
         "each.sh", 'for root in ../code/*; do cockpit check --repo "$root"; done | grep -c "1 claim .* recheck"'
     )
-    ours, each = Timed(scene, "cockpit fleet", "20 waiting, 180 gaps"), Timed(scene, "sh each.sh", "20")
+    ours, each = Timed(scene, "cockpit fleet", "20 waiting, 180 lacking"), Timed(scene, "sh each.sh", "20")
     race([ours, each], 2)
     report.ratio("`fleet`, 200 that use Cockpit", ours, each, "`cockpit check` in each", 0.2)
 

@@ -47,7 +47,7 @@ def test_rows_come_worst_first(fleet):
     fleet.project("a-archived", "stage: archived", pushed=False)
     fleet.project("b-paused", "stage: paused")
     fleet.project("c-healthy")
-    fleet.project("d-gaps").write("SPEC.md", None)
+    fleet.project("d-lacking").write("SPEC.md", None)
     fleet.project("e-unknown", "containers: web")
     fleet.project("f-stale")
     fleet.write("projects/f-stale/HANDOFF.yml", handoff(90, active=True))
@@ -135,7 +135,7 @@ def test_stages_vendoring_and_waivers_say_why_a_check_does_not_apply(fleet):
     assert {found["message"] for found in fleet.row("bought")["standards"].values()} == {"vendored"}
     assert message(fleet, "secret", "git-remote-present") == "waived until 2999-01-01: it holds patient data"
     assert "waiver ended on 2020-01-01" in message(fleet, "secret", "work-pushed")
-    assert [row["level"] for row in fleet.rows().values()] == ["failing", "gaps", "healthy"]
+    assert [row["level"] for row in fleet.rows().values()] == ["failing", "lacking", "healthy"]
 
 
 def test_vendored_software_whose_containers_cannot_be_seen_is_not_healthy(fleet):

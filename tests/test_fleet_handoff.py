@@ -69,3 +69,19 @@ def test_notes_alone_are_shown_within_the_size_and_a_broken_file_is_left_alone(f
     fleet.write("projects/shop/HANDOFF.yml", "agent: [open\n")
     assert "HANDOFF.yml, line 1" in fleet.refusal("start --project shop Mine")["message"]
     assert fleet.read("projects/shop/HANDOFF.yml") == "agent: [open\n"
+
+
+def test_a_run_in_a_checkout_that_does_not_use_cockpit_verifies_until_its_code_changes(fleet):
+    repo = fleet.project("shop")
+    repo.write("price.py", "def total():\n    return 3\n")
+    repo.write("limit.txt", "3")
+    repo.write("check.py", "import price\nassert price.total() == int(open('limit.txt').read())\n")
+    fleet.cockpit("start --project shop Prices")
+    fleet.cockpit("checkpoint --project shop --done Totals --next Tax --verify 'python check.py'")
+    for name in ("price.py", "limit.txt", "check.py"):
+        assert [item["status"] for item in fleet.json("resume --project shop")["verified"]] == ["valid"]
+        clean = repo.read(name)
+        repo.write(name, clean.replace("3", "4").replace("==", "<"))
+        assert [item["status"] for item in fleet.json("resume --project shop")["verified"]] == ["recheck"]
+        repo.write(name, clean)
+    assert not (repo.root / ".cockpit").exists()

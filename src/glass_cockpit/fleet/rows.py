@@ -19,7 +19,7 @@ LEVELS = {
     "waiting": "warn",
     "stale": "warn",
     "unknown": "unknown",
-    "gaps": "quiet",
+    "lacking": "quiet",
     "healthy": "pass",
     "paused": "quiet",
     "archived": "quiet",
@@ -58,7 +58,7 @@ class Row(NamedTuple):
     @property
     def leading_reasons(self) -> list[str]:
         """Small gaps are left for later where there is something worse."""
-        texts = [reason.text for reason in self.reasons if reason.level != "gaps"]
+        texts = [reason.text for reason in self.reasons if reason.level != "lacking"]
         return texts or [reason.text for reason in self.reasons]
 
 
@@ -82,7 +82,7 @@ def _reasons(row: Row, checks: Sequence[Check]) -> Iterator[Reason]:
         yield Reason("failing" if state.word == "degraded" else state.word, state.message)
     elif row.entry.vendored and row.entry.services and row.entry.stage == "active" and state.word != "up":
         # No standard applies to it, and it must not pass for healthy.
-        yield Reason("unknown" if state.word == "unknown" else "gaps", state.message)
+        yield Reason("unknown" if state.word == "unknown" else "lacking", state.message)
     if inspection and inspection.broken:
         yield Reason("waiting", count(inspection.broken, "broken claim"))
     if inspection and inspection.questions:
@@ -97,4 +97,4 @@ def _level(check: Check, finding: Finding) -> str:
         return "unknown"
     if finding.status == "stale" and (check.type == "handoff-ready" or check.severity == "required"):
         return "stale"
-    return "failing" if check.severity == "required" else "gaps"
+    return "failing" if check.severity == "required" else "lacking"

@@ -5,7 +5,7 @@ import re
 
 from glass_cockpit.base.checkout import FOLDER, Checkout
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.files import read_bytes, write_atomically
+from glass_cockpit.base.files import is_under, read_bytes, write_atomically
 from glass_cockpit.fleet.documents import read_document
 from glass_cockpit.fleet.editing import as_yaml
 from glass_cockpit.fleet.handoffs import Note, read_note
@@ -20,9 +20,14 @@ _BLOCK = f"(?s){_BEGIN}.*?{_END}"
 class Shelf(Checkout):
     """If the fleet folder is kept in git, that is not the project's repository."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, files: str) -> None:
+        """`files` is the project's folder on this machine, if it has one. A run that reads those can verify."""
         super().__init__(os.path.realpath(root))
         self.top = self.git = None
+        self._files = files and os.path.realpath(files)
+
+    def contains(self, path: str) -> bool:
+        return super().contains(path) or bool(self._files and is_under(path, self._files))
 
     @property
     def is_project(self) -> bool:

@@ -14,6 +14,7 @@ def overview(project: Project, *, fleet: Folder = None) -> Reply:
     """Show every project of the fleet, worst first, each with its reason.
 
     Hosts' warnings come first. It exits 0 whatever it finds; `fleet standards` is the gate.
+    See also: fleet show, hosts, add, scan, host add and idea.
     """
     survey = Survey(find_fleet(fleet))
     return Reply(fleet_json.overview_json(survey), list(fleet_wording.overview_lines(survey)))

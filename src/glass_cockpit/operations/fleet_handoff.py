@@ -31,7 +31,7 @@ class FleetHandoff:
             raise Refused(fault.rule, f"{fault.message}. Nothing was changed.", fault.fix or "")
         self._root, self._note = found.checkout_of(self._entry), shelf.foreign_note(self._entry.folder)
         is_own = self._root and uses_cockpit(self._root)
-        checkout = Checkout(os.path.realpath(self._root)) if is_own else shelf.Shelf(self._entry.folder)
+        checkout = Checkout(os.path.realpath(self._root)) if is_own else shelf.Shelf(self._entry.folder, self._root)
         self._project = Project(checkout, caller.actor, stdout=caller.stdout, patience=caller.patience)
 
     def write(self, act: Callable[[Project], Reply], runs: bool = False) -> Reply:
