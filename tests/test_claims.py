@@ -250,7 +250,7 @@ def test_the_gate_refuses_with_the_cause_and_logs_the_refusal(repo, arguments, c
 def test_a_stale_run_is_refused_and_the_fix_line_settles_it(study):
     study.edit("grade.py", "73 / 80", "146 / 160")
     error = study.refusal("claim 'There are 80' --cite results.json#n")
-    assert (error["code"], error["fix"]) == ("run-stale", "cockpit run -- python eval.py")
+    assert (error["code"], error["fix"]) == ("run-stale", f"cockpit rerun {study.run_id}")
     assert "score()" in error["message"]
     study.call(error["fix"])
     study.claim("results.json#n", "There are 80")

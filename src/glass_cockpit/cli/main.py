@@ -5,15 +5,16 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import NoReturn
 
 from glass_cockpit.base.actor import find_actor
 from glass_cockpit.base.checkout import find_checkout
 from glass_cockpit.base.errors import CockpitError, explained
-from glass_cockpit.cli.arguments import parse_arguments, wants_json
-from glass_cockpit.cli.output import HashingProgress, print_error, print_reply
-from glass_cockpit.project.view import Project
+from glass_cockpit.cli.arguments import Call, parse_arguments, wants_json
+from glass_cockpit.cli.output import HashingProgress, confirm, note, print_error, print_lines, print_reply
+from glass_cockpit.project.audience import Attended, Audience
 
 _SIGINT, _SIGPIPE = 2, 13
 _NEVER_FAIL = ("session-start", "stop", "stop-failure", "pre-commit")
@@ -29,11 +30,12 @@ def main() -> NoReturn:
 def run_cli(words: Sequence[str]) -> int:
     as_json = wants_json(words)
     try:
-        call = parse_arguments(words)
+        call = _parse(words)
         with HashingProgress() as progress:
             actor = find_actor(call.agent, os.environ)
             checkout = find_checkout(call.repo, starting=call.operation.name == "init")
-            project = Project(checkout, actor, progress.show, stdout=2 if as_json else 1)
+            project = Attended(checkout, actor, progress.show, stdout=2 if as_json else 1)
+            project.audience = Audience(partial(print_lines, stream=project.stdout), note, confirm)
             reply = call.operation.call(project, call.arguments)
         print_reply(reply, as_json)
         return reply.exit_status
@@ -45,6 +47,17 @@ def run_cli(words: Sequence[str]) -> int:
         if os.environ.get("COCKPIT_DEBUG") and not isinstance(error, CockpitError):
             raise
         return _report(explained(error), words, as_json)
+
+
+def _parse(words: Sequence[str]) -> Call:
+    try:
+        return parse_arguments(words)
+    except CockpitError as error:
+        if "--sbatch: expected one argument" not in error.message or "--sbatch" not in words[:-1]:
+            raise
+    # argparse takes the value in `--sbatch --gres=gpu:1` for another option.
+    place = words.index("--sbatch")
+    return parse_arguments([*words[:place], f"--sbatch={words[place + 1]}", *words[place + 2 :]])
 
 
 def _report(error: CockpitError, words: Sequence[str], as_json: bool) -> int:

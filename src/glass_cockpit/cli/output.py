@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from glass_cockpit.base.errors import CockpitError
@@ -17,7 +18,7 @@ _COLOURS = {
     **dict.fromkeys(("fail", "stale", "recheck", "contradicted", "failed", "lost", "removed", "rejected"), "31"),
     **dict.fromkeys(("warn", "unknown", "accepted", "interrupted", "open", "blocked", "pending", "attempted"), "33"),
     **dict.fromkeys(("fix", "running", "active", "doing", "answered"), "36"),
-    **dict.fromkeys(("quiet", "retired", "na"), "2"),
+    **dict.fromkeys(("quiet", "retired", "na", "skipped"), "2"),
     "title": "1",
 }
 
@@ -26,15 +27,29 @@ def print_reply(reply: Reply, as_json: bool) -> None:
     if as_json:
         _print_json(reply.data)
     else:
-        _print_lines(reply.lines, 1)
-    _print_lines(reply.notes, 2)
+        print_lines(reply.lines, 1)
+    print_lines(reply.notes, 2)
+
+
+def note(lines: Iterable[Line]) -> None:
+    """Work goes on if whoever read its progress has gone."""
+    with suppress(OSError):
+        print_lines(lines, 2)
+
+
+def confirm(question: str) -> bool | None:
+    """None where there is no terminal to ask on."""
+    if not (os.isatty(0) and os.isatty(2)):
+        return None
+    _write(2, f"{printable(question)} [y/N] ")
+    return os.read(0, 1024).strip().lower() in (b"y", b"yes")
 
 
 def print_error(error: CockpitError, as_json: bool) -> None:
     if as_json:
         _print_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
     else:
-        _print_lines(error_lines(error), 2)
+        print_lines(error_lines(error), 2)
 
 
 def _print_json(data: object) -> None:
@@ -43,7 +58,7 @@ def _print_json(data: object) -> None:
     _write(1, json.dumps(data, allow_nan=False) + "\n")
 
 
-def _print_lines(lines: Iterable[Line], stream: int) -> None:
+def print_lines(lines: Iterable[Line], stream: int) -> None:
     coloured = os.isatty(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     parts = (line if isinstance(line, tuple) else (line,) for line in lines)
     _write(stream, "".join("".join(_painted(part, coloured) for part in line) + "\n" for line in parts))
@@ -90,7 +105,7 @@ class HashingProgress:
 
     def _start(self, path: str) -> None:
         if not os.isatty(2):
-            _print_lines([f"cockpit: hashing {path} and any other new inputs; this is done once"], 2)
+            print_lines([f"cockpit: hashing {path} and any other new inputs; this is done once"], 2)
             return
         from rich.console import Console
         from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn

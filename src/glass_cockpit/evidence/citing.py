@@ -60,11 +60,11 @@ def _require_standing(ledger: Ledger, made: ClaimMade, runs: list[RunFinished]) 
     for run in runs:
         if changes := [change for change in ledger.staleness.changes(run) if change.kind == "changed"]:
             message = f"{run.run} is stale: {some([change.reason for change in changes], 2)}. {_NOT_SAVED}"
-            upstream = ledger.history.finished(changes[0].run)
-            raise Refused("run-stale", message, rerun_line(ledger.checkout, upstream or run))
+            raise Refused("run-stale", message, f"cockpit rerun {run.run}")
     verdict = ledger.judge.verdict(Claim(made, 0))
     if verdict.status in ("recheck", "contradicted"):
-        raise Refused(f"claim-{verdict.status}", f"{verdict.reasons[0]}. {_NOT_SAVED}", verdict.rerun)
+        fix = f"cockpit rerun {verdict.changes[0].run or runs[0].run}"
+        raise Refused(f"claim-{verdict.status}", f"{verdict.reasons[0]}. {_NOT_SAVED}", fix)
 
 
 class _Citer:

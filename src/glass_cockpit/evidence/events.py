@@ -68,6 +68,8 @@ class RunEvent(Event, frozen=True):
 class RunStarted(RunEvent, tag="run_started", frozen=True):
     pid: Annotated[int, Meta(ge=1)]
     pid_birth: str
+    job: str = ""
+    """The cluster and id of the Slurm job that it is in."""
 
     def keys(self) -> Iterable[str]:
         return [f"run {self.run}"]
@@ -96,6 +98,12 @@ class RunFinished(RunEvent, tag="run_finished", frozen=True):
     output_tail: str = ""
     batch: str = ""
     """The same for runs that one script, job array or run started."""
+    stdin: str = ""
+    stdout: str = ""
+    """The files that a shell attached with `<` and `>`."""
+    task: dict[str, int] = {}
+    """Its task id in a job array, under the scheduler's name for that."""
+    rerun_of: str = ""
 
     def keys(self) -> Iterable[str]:
         yield from (f"run {self.run}", f"recipe {self.recipe}")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from glass_cockpit.base.clock import seconds_since
 from glass_cockpit.base.ids import id_prefix, only_match
 from glass_cockpit.evidence.events import (
     ClaimAccepted,
@@ -42,13 +43,15 @@ def reduce_claim(events: Iterable[ClaimEvent]) -> Claim | None:
 
 
 def run_status(run: RunEvent, host: str) -> str:
-    """Only a run's own host can tell that it is lost."""
+    """Only a run's own host, or Slurm, can tell that it is lost."""
     if isinstance(run, RunFinished):
         return run.status
-    from glass_cockpit.recorder.liveness import process_birth
+    from glass_cockpit.recorder.liveness import job_has_ended, process_birth
 
     assert isinstance(run, RunStarted)
-    return "lost" if run.host == host and process_birth(run.pid) != run.pid_birth else "running"
+    if run.host != host:
+        return "lost" if job_has_ended(run.job, seconds_since(run.time)) else "running"
+    return "lost" if process_birth(run.pid) != run.pid_birth else "running"
 
 
 class History:

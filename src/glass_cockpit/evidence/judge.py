@@ -13,7 +13,6 @@ from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.documents import NoSuchField, find_field, overlaps
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
 from glass_cockpit.evidence.history import Claim, History
-from glass_cockpit.evidence.invocation import rerun_line
 from glass_cockpit.evidence.needs import Code, File
 from glass_cockpit.evidence.staleness import Staleness
 from glass_cockpit.evidence.values import Redact, as_value, plain, same, shown, whole_file, written_value
@@ -43,21 +42,20 @@ class Judge:
         status, note = _status(claim, changes, state)
         if contradictions := list(self._contradictions(made, witnesses)):
             status, changes, note = "contradicted", contradictions, ""
+            best = [
+                next((w for w in ws if w.run.run == changes[0].run), b) for ws, b in zip(witnesses, best, strict=True)
+            ]
         return Verdict(
             id=made.claim,
             text=made.text,
             status=status,
-            citations=[
-                Cited(cited.run, cited.path, cited.field, plain(cited.value), (witness.run if witness else cited).run)
-                for cited, witness in zip(made.citations, best, strict=True)
-            ],
+            citations=list(map(_cited, made.citations, best)),
             changes=said(changes),
             warnings=[
                 *self._version_warnings([witness.run for witness in best if witness]),
                 *(_dissent(made, witnesses) if status in ("recheck", "accepted") else ()),
             ],
             note=note,
-            rerun=self._rerun(changes, [witness.run for witness in best if witness]),
             state=state,
             expect=made.expect,
             tolerance=made.tolerance,
@@ -199,15 +197,10 @@ class Judge:
         needs = [need for need in (manifest.needs if manifest else ()) if isinstance(need, Code | File)]
         return {(type(need), need.path): need.whole if isinstance(need, Code) else need.digest for need in needs}
 
-    def _rerun(self, changes: list[Change], runs: list[RunFinished]) -> str:
-        """The first command to run again: an upstream one, if that is where the change came in."""
-        upstream = [self._history.finished(change.run) for change in changes if change.via]
-        stale = [run for run in runs if any(change.run == run.run for change in changes)]
-        return (
-            rerun_line(self._disk.checkout, first)
-            if changes and (first := next(filter(None, [*upstream, *stale, *runs]), None))
-            else ""
-        )
+
+def _cited(citation: Citation, witness: Witness | None) -> Cited:
+    run, value = (witness.run.run, witness.value) if witness else (citation.run, citation.value)
+    return Cited(citation.run, citation.path, citation.field, plain(citation.value), run, plain(value))
 
 
 def _rank(made: ClaimMade, place: int, witness: Witness) -> tuple[bool, ...]:

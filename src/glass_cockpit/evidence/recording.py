@@ -12,9 +12,9 @@ from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.evidence.events import RunFinished, RunStarted
-from glass_cockpit.evidence.invocation import output_excerpt, run_folder
+from glass_cockpit.evidence.invocation import Origin, output_excerpt, run_folder
 from glass_cockpit.log.redaction import Redactor
-from glass_cockpit.recorder.liveness import launching_script, process_birth
+from glass_cockpit.recorder.liveness import current_job, launching_script, process_birth
 from glass_cockpit.recorder.process import Ending, as_executed
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.recorder.strace import Strace
@@ -23,10 +23,21 @@ _BATCH_VARIABLES = (RUN_VARIABLE, "SLURM_ARRAY_JOB_ID", "SLURM_JOB_ID", "PBS_JOB
 _TAIL_CHARACTERS = 400
 
 
+def current_batch() -> str:
+    return next(filter(None, map(os.environ.get, _BATCH_VARIABLES)), None) or launching_script()
+
+
 class Recording:
     def __init__(
-        self, checkout: Checkout, command: Sequence[str], inputs: Sequence[str], ignore: Sequence[str], strace: Strace
+        self,
+        checkout: Checkout,
+        command: Sequence[str],
+        inputs: Sequence[str],
+        ignore: Sequence[str],
+        strace: Strace,
+        origin: Origin | None = None,
     ) -> None:
+        self.origin = origin or Origin()
         self._checkout, self.command, self.run = checkout, command, new_id("R")
         require_text(" ".join(command), "The command")
         self.inputs = list(inputs)
@@ -36,8 +47,7 @@ class Recording:
             )
         self.session = Session(checkout, self.run, as_executed(command), ignore, strace)
         self._started = utc_now()
-        environment = self.session.environment
-        self._batch = next(filter(None, map(environment.get, _BATCH_VARIABLES)), None) or launching_script()
+        self._batch = self.origin.batch or current_batch()
         self.redactor = Redactor(self.session.environment, command, checkout.home)
         self._shared: dict[str, Any] = {
             "run": self.run,
@@ -48,7 +58,9 @@ class Recording:
         }
 
     def start_event(self) -> RunStarted:
-        return RunStarted(**self._shared, pid=os.getpid(), pid_birth=process_birth(os.getpid()) or "")
+        return RunStarted(
+            **self._shared, pid=os.getpid(), pid_birth=process_birth(os.getpid()) or "", job=current_job()
+        )
 
     def execute(self, stdout: int, meanwhile: Callable[[], None]) -> Ending:
         os.makedirs(folder := run_folder(self._checkout, self.run))
@@ -66,5 +78,6 @@ class Recording:
             manifest="",
             observers=[],
             batch=self._batch and short_digest(self._batch),
+            rerun_of=self.origin.run,
             output_tail=output_excerpt(ending.output_tail, self.redactor, _TAIL_CHARACTERS),
         )

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from glass_cockpit.base.findings import Finding, Rule
 from glass_cockpit.base.text import count, some
 from glass_cockpit.evidence.change import Change, is_restorable
-from glass_cockpit.evidence.verdict import Verdict
+from glass_cockpit.evidence.verdict import Verdict, rerun_command
 
 RULES = (
     Rule(
         "claim-stale",
         "stale",
         "Code or data that a claim's run used has changed, or the cited value was edited by hand.",
-        "Run the command again, undo the change (`cockpit restore FILE`), or have a person `cockpit accept` it.",
+        "`cockpit rerun`, undo the change (`cockpit restore FILE`), or have a person `cockpit accept` it.",
     ),
     Rule(
         "claim-contradicted",
@@ -32,7 +32,7 @@ RULES = (
         "claim-accepted",
         "warn",
         "The claim is stale, and a person vouched that the change does not matter.",
-        "Run the command again when you can.",
+        "`cockpit rerun ID`, when you can.",
     ),
     Rule(
         "claim-mixes-versions",
@@ -58,7 +58,8 @@ def claim_findings(verdicts: Sequence[Verdict]) -> Iterator[Finding]:
             yield Finding("claim-mixes-versions", "warn", f"{verdict.id}: {warning}", f"cockpit why {verdict.id}")
     for path, changes, claims in _by_cause(verdicts, "recheck"):
         restorable = path and is_restorable(changes)
-        fix = claims[0].rerun + (f", or undo it: cockpit restore {shlex.quote(path)}" if restorable else "")
+        undo = f", or undo it: cockpit restore {shlex.quote(path)}" if restorable else ""
+        fix = rerun_command([claim.id for claim in claims]) + undo
         yield Finding(
             "claim-stale", "stale", f"{_cause(path, changes)}; {_affected(claims)} to recheck", fix, path or None
         )

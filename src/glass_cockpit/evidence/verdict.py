@@ -1,5 +1,7 @@
 """A claim's present standing, as every surface shows it."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from glass_cockpit.evidence.change import Change
@@ -13,6 +15,7 @@ class Cited(Struct, frozen=True):
     value: bool | int | float | str | None
     latest_run: str
     """The run that now supports or contradicts the citation, or else the last that did."""
+    latest_value: bool | int | float | str | None = None
 
 
 class Verdict(Struct, frozen=True):
@@ -24,8 +27,6 @@ class Verdict(Struct, frozen=True):
     warnings: list[str] = []
     note: str = ""
     """Why it was accepted or retired."""
-    rerun: str = ""
-    """The command that would settle it."""
     state: str = ""
     """A hash of all that changed, which an acceptance is tied to."""
     expect: str = ""
@@ -35,5 +36,14 @@ class Verdict(Struct, frozen=True):
     """Whether the log has yet to record this standing."""
 
     @property
+    def rerun(self) -> str:
+        return rerun_command([self.id])
+
+    @property
     def reasons(self) -> list[str]:
         return [change.reason for change in self.changes]
+
+
+def rerun_command(claims: Sequence[str]) -> str:
+    """The command that would settle these claims. Many are not worth naming."""
+    return " ".join(["cockpit rerun", *(claims if len(claims) <= 6 else ())])

@@ -4,12 +4,16 @@ import json
 import subprocess
 import sys
 import threading
+from concurrent.futures import Future
+from contextlib import suppress
 from itertools import islice
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.base.files import read_bytes
 from glass_cockpit.evidence.events import RunStarted
 from glass_cockpit.log.event import type_name
 from glass_cockpit.mcp.calling import PATIENCE_SECONDS, Answer, Call, answered
+from glass_cockpit.mcp.worker import abridged, transcript_file
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.runs import printed_lines
 from glass_cockpit.project.view import Project
@@ -19,6 +23,7 @@ class Workers:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._ready: subprocess.Popen[bytes] | None = None
+        self._reruns: dict[str | None, tuple[int, Future[bytes]]] = {}
 
     def prepare(self) -> None:
         with self._lock:
@@ -26,16 +31,26 @@ class Workers:
                 self._ready = _spawn()
 
     def carry_out(self, call: Call) -> Answer:
+        """The same rerun, called again while it goes or before its answer was given, is waited for and not begun."""
+        key = json.dumps([call.root, call.arguments], sort_keys=True) if call.operation == "rerun" else None
         with self._lock:
-            worker, self._ready = self._ready if self._ready and self._ready.poll() is None else _spawn(), None
+            pid, said = self._reruns.pop(key) if key in self._reruns else self._start(call)
         try:
-            said, _ = worker.communicate(json.dumps(call).encode() + b"\n", PATIENCE_SECONDS)
-        except subprocess.TimeoutExpired:
-            threading.Thread(target=worker.communicate, daemon=True).start()
-            return answered(call.project(), lambda project: _still_running(project, worker.pid, call))
+            answer = said.result(PATIENCE_SECONDS)
+        except TimeoutError:
+            if not key:
+                return answered(call.project(), lambda project: _still_running(project, pid, call))
+            self._reruns[key] = pid, said
+            return answered(call.project(), lambda _: _still_rerunning(pid, call))
         finally:
             threading.Timer(0.05, self.prepare).start()
-        return Answer(*json.loads(said)) if said else answered(call.project(), _lost)
+        return Answer(*json.loads(answer)) if answer else answered(call.project(), _lost)
+
+    def _start(self, call: Call) -> tuple[int, "Future[bytes]"]:
+        worker, self._ready = self._ready if self._ready and self._ready.poll() is None else _spawn(), None
+        said, line = Future[bytes](), json.dumps(call).encode() + b"\n"
+        threading.Thread(target=lambda: said.set_result(worker.communicate(line)[0]), daemon=True).start()
+        return worker.pid, said
 
 
 def _spawn() -> "subprocess.Popen[bytes]":
@@ -54,6 +69,14 @@ def _still_running(project: Project, pid: int, call: Call) -> Reply:
     then = "" if call.operation == "run" else f" The {call.operation} is recorded when it ends."
     said = f"{run.run} is still running, and goes on even if this server stops.{then}"
     return Reply({}, [said, f"To wait for it, call cockpit_run with id {run.run}.", *printed_lines(project, run)])
+
+
+def _still_rerunning(pid: int, call: Call) -> Reply:
+    told = ""
+    with suppress(OSError):
+        told = read_bytes(transcript_file(call.root, pid)).decode()
+    said = "The rerun is still going, even if this server stops. To wait for it, call cockpit_rerun again as you did."
+    return Reply({}, [*abridged(told).splitlines(), said])
 
 
 def _lost(_: Project) -> Reply:

@@ -2,21 +2,25 @@
 
 import os
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, nullcontext, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
+from glass_cockpit.recorder.liveness import current_job
 from glass_cockpit.recorder.strace import Strace
 
 if TYPE_CHECKING:
     from glass_cockpit.evidence.accounting import Account
+    from glass_cockpit.evidence.invocation import Origin
     from glass_cockpit.evidence.recording import Recording
 
+On = Annotated[Literal["slurm"] | None, Doc("Submit it to a cluster that shares this folder, and wait.")]
+Sbatch = Annotated[str | None, Doc("With --on slurm: options for sbatch, in one word.", "'OPTIONS'")]
 NEEDED_AFTERWARDS = (
     ".evidence.accounting",
     ".evidence.judge",
@@ -33,6 +37,8 @@ def run(
     *,
     input: Annotated[Sequence[str], Doc("A file or folder that it depends on and no observer can see.", "PATH")] = (),
     shell: Annotated[bool, Doc("CMD is a shell line, which runs under bash -o pipefail.")] = False,
+    on: On = None,
+    sbatch: Sbatch = None,
 ) -> Reply:
     """Run a command, and record what it uses and writes.
 
@@ -42,6 +48,10 @@ def run(
     project.require_project()
     inputs = list(map(os.path.abspath, input))
     with _as_launched(" ".join(command)) if shell else nullcontext(command) as words:
+        if on or sbatch is not None:
+            from glass_cockpit.operations.jobs.submitted import run_on_slurm, sbatch_options
+
+            return run_on_slurm(project, words, inputs, sbatch_options(on, sbatch) or [])
         run_id, contested = _record(project, words, inputs)
 
     from glass_cockpit.operations.run_summary import run_reply
@@ -71,30 +81,45 @@ def _as_launched(line: str) -> Iterator[Sequence[str]]:
 
 def _record(project: Project, command: Sequence[str], inputs: Sequence[str]) -> tuple[str, list[str]]:
     """The run's id, and the files that it wrote while another run did."""
+    recording = begin(project, command, inputs)
+    contested = complete(project, recording, meanwhile=lambda: _prepare(project))
+    try_to_log_verdicts(project)
+    # Batch jobs that a queue happens to start in turn are a sweep.
+    if not current_job():
+        notice_loop(project, recording.run)
+    return recording.run, contested
+
+
+def begin(
+    project: Project, command: Sequence[str], inputs: Sequence[str], origin: "Origin | None" = None
+) -> "Recording":
     # These start processes, which get on with it while we import.
     strace = Strace(os.environ)
     project.prepare_to_write()
     from glass_cockpit.evidence.recording import Recording
 
-    recording = Recording(project.checkout, command, inputs, project.config.ignore, strace)
+    recording = Recording(project.checkout, command, inputs, project.config.ignore, strace, origin)
     project.log.append([recording.start_event()], project.actor)
+    return recording
+
+
+def complete(project: Project, recording: "Recording", meanwhile: Callable[[], None]) -> list[str]:
+    """Runs the command, and logs its end. Gives the files that it wrote while another run did."""
     try:
-        account = _execute(project, recording)
+        account = _execute(project, recording, meanwhile)
     finally:
         recording.session.scratch.close()
     project.log.append(account.events, project.actor)
-    _log_verdicts(project)
-    _notice_loop(project, recording.run)
-    return recording.run, account.contested
+    return account.contested
 
 
-def _execute(project: Project, recording: "Recording") -> "Account":
+def _execute(project: Project, recording: "Recording", meanwhile: Callable[[], None]) -> "Account":
     """Whatever goes wrong, the run is not left running."""
     from glass_cockpit.recorder.process import Ending
 
     ending = Ending(126, False)
     try:
-        ending = recording.execute(project.stdout, meanwhile=lambda: _prepare(project))
+        ending = recording.execute(project.stdout, meanwhile)
         project.look_again()
         from glass_cockpit.evidence.accounting import account_for
 
@@ -109,12 +134,12 @@ def _execute(project: Project, recording: "Recording") -> "Account":
 
 
 def _prepare(project: Project) -> None:
-    _log_verdicts(project)
+    try_to_log_verdicts(project)
     for module in NEEDED_AFTERWARDS:
         import_module(module, "glass_cockpit")
 
 
-def _notice_loop(project: Project, run_id: str) -> None:
+def notice_loop(project: Project, run_id: str) -> None:
     from glass_cockpit.research.loops import loop_event
 
     with suppress(CockpitError, OSError):
@@ -122,7 +147,7 @@ def _notice_loop(project: Project, run_id: str) -> None:
             project.log.append([event], project.actor)
 
 
-def _log_verdicts(project: Project) -> None:
+def try_to_log_verdicts(project: Project) -> None:
     """Only replay needs these, so a failure to log them must not cost the run."""
     from glass_cockpit.project.gate import log_verdicts
 

@@ -44,10 +44,10 @@ def _one_run(project: Project, run_id: str, wait: float | None) -> Reply:
     return Reply({"runs": [data]}, [*run_lines(data), *ended, *printed_lines(project, run)])
 
 
-def printed_lines(project: Project, run: RunEvent) -> list[Line]:
+def printed_lines(project: Project, run: RunEvent, most: int = _MOST_PRINTED_LINES) -> list[Line]:
     """The end of what a run has printed: from `local/`, else the little that the log has."""
     text = printed_tail(project.checkout, run.run) or getattr(run, "output_tail", "")
-    return ["Its output ends:", *(f"  {line}" for line in text.splitlines()[-_MOST_PRINTED_LINES:])] if text else []
+    return ["Its output ends:", *(f"  {line}" for line in text.splitlines()[-most:])] if text else []
 
 
 def checked_limit(limit: int | None) -> int | None:
@@ -74,6 +74,8 @@ def run_json(project: Project, run: RunEvent) -> dict[str, Any]:
         "python": run.python or None,
         "observers": run.observers,
         "recipe": run.recipe,
+        "task": next(iter(run.task.values()), None),
+        "rerun_of": run.rerun_of or None,
         "outputs": [{"path": output.path, "values": _values(output, plain)} for output in run.outputs],
     }
 
@@ -82,7 +84,8 @@ def run_lines(run: dict[str, Any]) -> Iterator[Line]:
     """From `run_json`."""
     freshness = "stale" if run["stale"] else "unknown" if run["reasons"] else "fresh" if "recipe" in run else ""
     when = Styled(run["started"][:16].replace("T", " ") + " UTC", "quiet")
-    yield f"{run['id']}  ", status_word(run["status"], 12), status_word(freshness, 8), when, "  ", run["command"]
+    command = run["command"] + ("" if run.get("task") is None else f"  (task {run['task']})")
+    yield f"{run['id']}  ", status_word(run["status"], 12), status_word(freshness, 8), when, "  ", command
     if run["reasons"]:
         yield " " * 12, some(run["reasons"], 2)
 

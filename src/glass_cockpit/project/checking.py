@@ -1,9 +1,11 @@
 """Every rule of every part that a project uses."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import NamedTuple
 
+from glass_cockpit.base.checkout import STATE_FILES
 from glass_cockpit.base.config import CONFIG_FILE
 from glass_cockpit.base.findings import Finding, Rule, at_levels, worst_first
 from glass_cockpit.project.session_checking import check_sessions
@@ -61,6 +63,16 @@ def _claims(project: Project, asked: Asked) -> Iterator[Finding]:
         yield from claim_findings(verdicts)
 
 
+def _papers(project: Project, asked: Asked) -> Iterable[Finding]:
+    """A project that only keeps sessions has no claims to cite, and is spared the search."""
+    has_sessions = any(os.path.exists(f"{project.checkout.root}/{file}") for file in STATE_FILES)
+    if has_sessions and not (project.has_log or project.uses_evidence):
+        return []
+    from glass_cockpit.project.papers import paper_findings
+
+    return paper_findings(project, asked.hurried)
+
+
 def _changes(project: Project, asked: Asked) -> Iterator[Finding]:
     if project.uses_evidence and not asked.no_git:
         from glass_cockpit.project.reporting import unreported_findings
@@ -83,6 +95,7 @@ def _own(project: Project, asked: Asked) -> Iterable[Finding]:
 _PARTS = (
     _Part("glass_cockpit.sessions.rules", _sessions),
     _Part("glass_cockpit.evidence.rules", _claims),
+    _Part("glass_cockpit.evidence.papers.rules", _papers),
     _Part("glass_cockpit.project.reporting", _changes),
     _Part("glass_cockpit.research.premises", _research),
     _Part(__name__, _own),

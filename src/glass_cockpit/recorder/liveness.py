@@ -20,6 +20,21 @@ def launching_script() -> str:
     return ""
 
 
+def current_job() -> str:
+    """The cluster and id of the Slurm job that we are in, if any."""
+    cluster, job = os.environ.get("SLURM_CLUSTER_NAME"), os.environ.get("SLURM_JOB_ID")
+    return f"{cluster} {job}" if cluster and job else ""
+
+
+def job_has_ended(job: str, age_seconds: float) -> bool:
+    """For a recorder on another host, of which only Slurm can tell."""
+    if not job:
+        return False
+    from glass_cockpit.recorder.slurm import has_ended
+
+    return has_ended(job, age_seconds)
+
+
 def process_birth(pid: int) -> str | None:
     """Tells a process from a later one with the same id. None if there is none, or only its zombie."""
     if sys.platform != "linux":

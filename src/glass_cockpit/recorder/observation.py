@@ -11,7 +11,7 @@ from glass_cockpit.recorder.places import Places, is_lock
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.strace_log import StraceLog
 from glass_cockpit.recorder.uses import Sighting, Use, gather_uses
-from glass_cockpit.recorder.variables import named_variables
+from glass_cockpit.recorder.variables import named_variables, unset_variables
 from glass_cockpit.source.library import Library
 
 _OPENS = frozenset({"read", "source", "listing", "globbed", "update", "prior", "remove"})
@@ -51,6 +51,7 @@ class Observation:
         self.fetched = {key for _, mentions in self.reach.mentions for key in mentions.fetched}
         self.used = {name for _, mentions in self.reach.mentions for name in mentions.used}
         self.variables = named_variables(environment, self.used | self.naming.words)
+        self.unset = unset_variables(environment, self.used | self.naming.words)
 
         self.is_blind = self._python_is_blind() or (not strace and bool(self._other_programs()))
         """Whether the run could have opened a file unseen."""

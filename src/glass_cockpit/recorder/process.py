@@ -105,6 +105,14 @@ def run_command(
     return Ending(child.returncode, interrupted, stored.close(), stopwatch.seconds)
 
 
+def redirections(stdout: int) -> tuple[str, str]:
+    """The files of `< in > out`, or nothing for each."""
+    target = redirected_file(stdout)
+    # Our own summary follows on stderr, so a file that takes both is no output of the command's.
+    is_output = target and target != redirected_file(2) and not os.path.getsize(target)
+    return redirected_file(0) or "", target if target and is_output else ""
+
+
 def redirected_file(descriptor: int) -> str | None:
     """The file that the shell attached to one of our streams with `<` or `>`."""
     try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import read_bytes, write_atomically
-from glass_cockpit.recorder.liveness import process_birth
+from glass_cockpit.recorder.liveness import current_job, job_has_ended, process_birth
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.uses import Use, gather_uses
 
@@ -29,7 +29,7 @@ class Scratch:
         """Returns the last instant before the start, by the file system's clock, which may be another machine's."""
         os.makedirs(self.folder, 0o700)
         about = {"host": self._checkout.host, "pid": os.getpid(), "birth": process_birth(os.getpid())}
-        about |= {"parent": parent, "folder": os.getcwd(), "named": sorted(named)}
+        about |= {"parent": parent, "folder": os.getcwd(), "named": sorted(named), "job": current_job()}
         write_atomically(self.probe_trace, b"", durable=False)
         if os.stat(self.probe_trace).st_ctime_ns % 10**9 == 0:
             # Where times are whole seconds, an edit just before the run would look like one during it.
@@ -100,9 +100,9 @@ class Scratch:
     def is_in_progress(self) -> bool:
         if os.path.exists(f"{self.folder}/closed") or not os.path.isdir(self.folder):
             return False
-        return bool(
-            self.about["host"] != self._checkout.host or process_birth(self.about["pid"]) == self.about["birth"]
-        )
+        if self.about["host"] != self._checkout.host:
+            return not job_has_ended(self.about.get("job", ""), time.time() - self.started / 1e9)
+        return bool(process_birth(self.about["pid"]) == self.about["birth"])
 
     def _others(self) -> Iterator["Scratch"]:
         return (other for other in _all(self._checkout) if other.run != self.run)

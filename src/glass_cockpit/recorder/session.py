@@ -15,7 +15,7 @@ from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import Naming
 from glass_cockpit.recorder.places import Places
 from glass_cockpit.recorder.probe_trace import ProbeTrace, with_probe
-from glass_cockpit.recorder.process import Ending, find_program, redirected_file, run_command
+from glass_cockpit.recorder.process import Ending, find_program, redirected_file, redirections, run_command
 from glass_cockpit.recorder.programs import UNTRACEABLE
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.strace import Strace
@@ -44,6 +44,7 @@ class Session:
         """What small named files held at the start, for programs that the probe cannot stop before they write."""
         self.is_traced = False
         self.started = 0
+        self.redirections = ("", "")
         self._given: list[Sighting] = []
         self.our_streams = set(filter(None, map(redirected_file, (1, 2))))
 
@@ -75,9 +76,9 @@ class Session:
 
     def _note_redirections(self, stdout: int) -> None:
         """`cockpit run -- CMD < in > out` reads and writes files that the command never opens."""
-        if source := redirected_file(0):
+        source, target = self.redirections = redirections(stdout)
+        if source:
             self._given.append(Sighting(time.time(), "read", source))
-        # Our own summary follows on stderr, so a file that takes both is no output of the command's.
-        if (target := redirected_file(stdout)) and target != redirected_file(2) and not os.path.getsize(target):
+        if target:
             self._given.append(Sighting(time.time(), "replace", target))
             self.our_streams.discard(target)

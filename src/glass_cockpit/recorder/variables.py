@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from glass_cockpit.log.redaction import is_secret
 from glass_cockpit.recorder.probe_trace import users_python_path
 
-_ARRAY_TASK = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX")
+ARRAY_TASK = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX")
 _OF_THE_MACHINE = re.compile(
     r"""(?x)
       (SLURM|SBATCH|SRUN|PBS|LSB|LSF|SGE|OMPI|PMIX?|SSH|XDG|LC|CONDA|PYENV|GIT|GITHUB|RUNNER|CLAUDE|CODEX|TMUX)_.*
@@ -25,15 +25,20 @@ def named_variables(environment: Mapping[str, str], words: Collection[str]) -> d
     return {
         name: value
         for name, value in sorted(own.items())
-        if (name in words or name in _ARRAY_TASK or (name.startswith("PYTHON") and value))
+        if (name in words or name in ARRAY_TASK or (name.startswith("PYTHON") and value))
         and not name.startswith("COCKPIT_")
         and (value or name != "PYTHONPATH")
     }
+
+
+def unset_variables(environment: Mapping[str, str], words: Collection[str]) -> list[str]:
+    """What the run's code may have looked up, and not found."""
+    return sorted(word for word in words if word.isupper() and word.isidentifier() and word not in environment)
 
 
 def recipe_variables(variables: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in variables.items()
-        if name in _ARRAY_TASK or not (is_secret(name, value) or _OF_THE_MACHINE.fullmatch(name))
+        if name in ARRAY_TASK or not (is_secret(name, value) or _OF_THE_MACHINE.fullmatch(name))
     }

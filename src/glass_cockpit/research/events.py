@@ -122,7 +122,7 @@ class DecisionAsked(DecisionEvent, tag="decision_asked", frozen=True):
 
     question: str
     options: Annotated[list[str], Meta(min_length=2, max_length=5)]
-    kind: Literal["question", "broken", "loop"] = "question"
+    kind: Literal["question", "broken", "loop", "foreign"] = "question"
     recommendation: int = 0
     reason: str = ""
     grounds: list[str] = []
@@ -130,7 +130,7 @@ class DecisionAsked(DecisionEvent, tag="decision_asked", frozen=True):
     path: str = ""
     """The file that broke claims, or the script of a loop."""
     digest: str = ""
-    """The version that broke them."""
+    """The version that broke them, or the keys of the foreign commands that it would allow."""
     values: dict[str, list[int | float]] = {}
     """How a loop's values moved."""
 

@@ -15,7 +15,7 @@ from glass_cockpit.base.text import count, some
 from glass_cockpit.evidence.change import Change, is_restorable
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.remaking import present_version, was_remade
-from glass_cockpit.evidence.verdict import Verdict
+from glass_cockpit.evidence.verdict import Verdict, rerun_command
 from glass_cockpit.log.store import checkout_id
 from glass_cockpit.research.decisions import Decision
 from glass_cockpit.research.events import DecisionAnswered, DecisionAsked, DecisionClosed, DecisionEvent
@@ -106,6 +106,7 @@ def way_out(decision: Decision, verdicts: Sequence[Verdict]) -> str:
     if decision.answer.choice == 1:
         changes = [change for verdict in claims for change in verdict.changes if change.path == path]
         return f"cockpit restore {shlex.quote(path)}" if is_restorable(changes) else f"Undo the change to {path}."
-    reruns = dict.fromkeys(verdict.rerun for verdict in claims if verdict.status == "recheck")
+    stale = [verdict.id for verdict in claims if verdict.status == "recheck"]
+    reruns = [rerun_command(stale)] if stale else []
     amends = [f"cockpit claim 'NEW TEXT' --amend {v.id}" for v in claims if v.status == "contradicted"]
     return " ; ".join([*reruns, *amends][:10])

@@ -41,7 +41,7 @@ class Attempt(NamedTuple):
 
 def loop_event(ledger: Ledger, last: RunFinished) -> DecisionAsked | None:
     """The decision that `last` raises, or brings up to date."""
-    runs = _in_a_row(ledger, last)
+    runs = [] if last.rerun_of else _in_a_row(ledger, last)
     if len(runs) < SHORTEST or len({(run.recipe, run.manifest) for run in runs}) == 1:
         return None
     streak = list(_same_code(_attempt(ledger, run) for run in runs))[::-1]
@@ -73,7 +73,7 @@ def _in_a_row(ledger: Ledger, last: RunFinished) -> list[RunFinished]:
     found: list[RunFinished] = []
     for run in islice(ledger.history.index.newest([type_name(RunFinished)]), _LONGEST):
         assert isinstance(run, RunFinished)
-        if run.checkout != last.checkout or run.status != "succeeded":
+        if run.checkout != last.checkout or run.status != "succeeded" or run.rerun_of:
             continue
         if found and (run.time > found[-1].started or (run.batch and run.batch == found[-1].batch)):
             return found[:-1]

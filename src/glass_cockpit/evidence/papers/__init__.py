@@ -1,0 +1,1 @@
+"""Numbers in Markdown and LaTeX, held to the claims that they cite."""

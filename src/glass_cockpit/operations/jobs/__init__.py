@@ -1,0 +1,1 @@
+"""Having other processes record commands: on this machine, or as Slurm jobs."""
