@@ -18,6 +18,8 @@ from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.runs import printed_lines
 from glass_cockpit.project.view import Project
 
+_IS_OLD = "\nThat is how the earlier rerun ended. For any edit since then, call cockpit_rerun again."
+
 
 class Workers:
     def __init__(self) -> None:
@@ -34,6 +36,7 @@ class Workers:
         """The same rerun, called again while it goes or before its answer was given, is waited for and not begun."""
         key = json.dumps([call.root, call.arguments], sort_keys=True) if call.operation == "rerun" else None
         with self._lock:
+            is_old = key in self._reruns and self._reruns[key][1].done()
             pid, said = self._reruns.pop(key) if key in self._reruns else self._start(call)
         try:
             answer = said.result(PATIENCE_SECONDS)
@@ -44,7 +47,8 @@ class Workers:
             return answered(call.project(), lambda _: _still_rerunning(pid, call))
         finally:
             threading.Timer(0.05, self.prepare).start()
-        return Answer(*json.loads(answer)) if answer else answered(call.project(), _lost)
+        reply = Answer(*json.loads(answer)) if answer else answered(call.project(), _lost)
+        return reply._replace(text=reply.text + _IS_OLD * is_old)
 
     def _start(self, call: Call) -> tuple[int, "Future[bytes]"]:
         worker, self._ready = self._ready if self._ready and self._ready.poll() is None else _spawn(), None

@@ -35,9 +35,10 @@ class Plan:
             if not (run := self._history.finished(cited.latest_run)):
                 continue
             own = self._changes(run)
-            edited = [c for c in verdict.changes if c.path == cited.path and not c.via and c not in own]
-            if is_stale(own) or is_stale(edited):
-                self._add(run, edited[0].cause if is_stale(edited) else "")
+            edit = Change(cited.path, f"{cited.field or 'it'} was edited by hand").cause
+            edited = next((change.cause for change in verdict.changes if change.cause.startswith(edit)), "")
+            if is_stale(own) or edited:
+                self._add(run, edited)
             for source, forced in [
                 *(self._sources(run) if own and not is_stale(own) else ()),
                 *(() if cited.field else self._carried(run, cited.path)),
