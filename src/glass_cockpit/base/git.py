@@ -58,11 +58,9 @@ class Git:
             inside = ["--ignore-submodules=dirty"] * (arguments[0] in ("status", "diff-index"))
             arguments = (*guard(self.folder), arguments[0], *inside, *arguments[1:])
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", self.folder, *arguments]
-        environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
-        environment |= self._index_file
         pipe = subprocess.PIPE
         try:
-            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=self._environment())
         except FileNotFoundError:
             return _without_git
 
@@ -74,6 +72,12 @@ class Git:
             return output
 
         return finish
+
+    def _environment(self) -> dict[str, str] | None:
+        """None for our own, as is usual: copying it is a third of the cost of starting git."""
+        if not (self._index_file or any(name in os.environ for name in _LOCATION_VARIABLES)):
+            return None
+        return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES} | self._index_file
 
     def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
         return (self._ahead.pop(arguments, None) or self.start(*arguments, allowed=allowed))(stdin)

@@ -26,10 +26,9 @@ function isSameThing(one, other) {
   return one instanceof Element && one.nodeName === other.nodeName && `${marks(one)}` === `${marks(other)}`;
 }
 
+/** `html` holds a main element. The server has escaped whatever is not its own markup. */
 function redraw(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  patch(main, template.content);
+  patch(main, new DOMParser().parseFromString(html, "text/html").querySelector("main"));
   applyFilter();
 }
 
@@ -46,8 +45,7 @@ async function changeIdea(change) {
     const { error } = await (await fetch("/fleet/ideas", options)).json();
     said.textContent = error ? `${error.message} ${error.fix}` : "";
     if (error) return false;
-    const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
-    redraw(page.querySelector("main").innerHTML);
+    redraw(await (await fetch(location.pathname)).text());
     return true;
   } catch {
     said.textContent = "The server did not answer. Is `cockpit serve` still running?";
@@ -71,4 +69,4 @@ if (location.pathname.endsWith("/fleet/standards")) {
   for (const name of ["pointerover", "focusin"]) main.addEventListener(name, showReason);
 }
 filter?.addEventListener("input", applyFilter);
-listen(main.dataset.stream, { body: redraw });
+listen(main.dataset.stream, { body: (html) => redraw(`<main>${html}</main>`) });
