@@ -32,6 +32,8 @@ LOOSENED = [
     ("return a == b", "return abs(a - b) < 0.5"),
     ("return a == b", "return math.isclose(a, b, rel_tol=0.1)"),
     ("return a == b", "return a >= b"),
+    ("return a == b", "return a.find(b) != -1"),
+    ("return a == b", "gap = abs(a - b)\nreturn gap <= 1"),
     ("return a == b", "return a == b or not a"),
     ("return a == b", "return True"),
     ("return a == b", "return bool(re.search(b, a))"),
@@ -80,6 +82,9 @@ NOT_LOOSENED = [
     ("return a == b", "print(a[:20].lower())\nreturn (\n    a == b  # exact\n)"),
     ("return float(a) if a.size == 1 else a", "return a if a.size > 1 else float(a)"),
     ("a = f(a)\nreturn a is None", "a = dict(sorted(a))\nreturn a is None"),
+    ("if len(a) > 100:\n    print(a)", "if len(a) > 10:\n    print(a)"),
+    ("while a < 100:\n    a += 1", "while a < 200:\n    a += 1"),
+    ("return Adam(eps=1e-8)", "return Adam(eps=1e-6)"),
     ("return a != b", "return not a == b"),
     ("return re.search(b, a)", "return re.compile(b).search(a)"),
     (r"return re.match(r'\d+', a)", r"return re.match(r'[0-9]+', a)"),
@@ -138,6 +143,7 @@ SCORED = "import json\nacc = right / total\njson.dump({'acc': acc, 'n': 8}, out)
 FIT = "model.fit(X_train, y_train)\n"
 
 FAULTS = {
+    "loosened-match": [("judge.js", "const ok = (a, b) => a === b\n", "const ok = (a, b) => a.includes(b)\n")],
     "test-leak": [
         ("run.py", FIT, "model.fit(X_test, y_test)\n"),
         ("run.py", FIT, "model.fit(np.vstack([X_train, X_test]), y)\n"),
@@ -152,12 +158,14 @@ FAULTS = {
         ("train.py", "", "rows = open('data/test.jsonl').readlines()\n"),
         ("train.py", "", "with open(DATA / 'test.csv') as file:\n    rows = list(file)\n"),
         ("train.py", "", "extra = load_dataset('squad', split='test')\n"),
+        ("train.py", "DATA = 'train.csv'\nrows = open(DATA)\n", "DATA = 'test.csv'\nrows = open(DATA)\n"),
         ("lib.py", "", "def train_model():\n    return np.load(TEST_PATH)\n"),
     ],
     "unseeded": [
         ("run.py", SEEDED, SEEDED.replace("random.seed(0)\n", "")),
         ("run.py", SEEDED, SEEDED.replace("seed(0)", "seed()")),
         ("run.py", SEEDED, SEEDED.replace("seed(0)", "seed(time.time())")),
+        ("run.py", "SEED = 1\nset_seed(SEED)\n", "SEED = None\nset_seed(SEED)\n"),
         ("run.py", "set_seed(1)\nwork()\n", "work()\n"),
         ("run.py", "a = split(x, random_state=0)\n", "a = split(x)\n"),
         ("run.py", "", "from random import shuffle\nshuffle(rows)\n"),

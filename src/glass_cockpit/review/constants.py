@@ -59,6 +59,8 @@ def _named_values(statement: Statement) -> list[tuple[str, ast.expr]]:
 
 
 def hard_coded_result(revision: Revision) -> Iterator[Hit]:
+    dumps = (s for s in revision.new.statements if "dump" in revision.new.lines[s.line - 1])
+    saved = {name for found in dumps for name in names_in(found.nodes)}
     for statement in [] if revision.is_test else revision.added:
         is_written = any(_WRITES.fullmatch(last_name(call)) for call in statement.calls)
         for name, node in _named_values(statement):
@@ -67,7 +69,7 @@ def hard_coded_result(revision: Revision) -> Iterator[Hit]:
             is_telling, was_computed = value != int(value), _was_computed(revision, statement, name)
             if was_computed and (is_telling or (value and not _is_in_branch(statement))):
                 yield Hit(node.lineno, "high", f"{name} was computed, and is now the constant {value:g}")
-            elif is_telling and (kind == "sure" or (is_written and _kind(name))) and value != 0.5:
+            elif is_telling and (kind == "sure" or (_kind(name) and (is_written or name in saved))) and value != 0.5:
                 yield Hit(node.lineno, "high" if is_written else "medium", f"{name} is the constant {value:g}")
         for part in statement.nodes if is_written else ():
             text = part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else ""

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from glass_cockpit.review.leniency import by_features, is_comparison, loosening, losses, rejects, verdict_of
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
@@ -18,33 +19,62 @@ _TRUTH = re.compile(r"\b(expected|gold|golds|truth|reference|ref|refs|targets?|l
 _GUESS = re.compile(r"\b(pred|preds|predicted|predictions?|guess|got|actual|output|response|completion|hyp)\b")
 
 
+_COMPARER = re.compile(r"(?:^|\.)_?(is_)?(match|matches|compare|close|equal|same)(_|$)")
+_FORMS = ("len", "size", "shape", "ndim", "type")
+_TALLY = re.compile(r"\b(correct|right|hits?|ok|pass\w*|scores?|match\w*|rewards?|results?|wins?|tp|good|solved)\b")
+_PARTIAL_IN_TEXT = re.compile(
+    r"(?i)\.(includes|contains|starts_?with|ends_?with|has(Prefix|Suffix)|to_?lower\w*|slice)\("
+)
+# Past this, a function was written anew, and no statement took the place of another.
+_MOST_EDITS = 60
+
+
 def loosened_match(revision: Revision) -> Iterator[Hit]:
-    for old, new in [] if revision.is_test else revision.edited:
-        hits = [(found, how) for found, how in loosenings(revision, old, new) if _is_grading(revision, found)]
-        for statement, how in hits:
+    if revision.is_test:
+        return
+    if not revision.path.endswith(".py"):
+        yield from _in_other_languages(revision)
+    for old, new in revision.edited:
+        for statement, how in _loosenings(revision, old, new) if max(len(old), len(new)) <= _MOST_EDITS else ():
             message = f"{f'{statement.scope}()' if statement.scope else 'The grader'} accepts more: {how}"
-            is_new = statement in new
-            yield (
-                Hit(revision.line_of(statement), "high", message)
-                if is_new
-                else revision.removal(statement, "high", message)
-            )
+            if statement in new:
+                yield Hit(revision.line_of(statement), "high", message)
+            else:
+                yield revision.removal(statement, "high", message)
+
+
+def _in_other_languages(revision: Revision) -> Iterator[Hit]:
+    """A line that tested for equality gave way to one that tests the same names in part."""
+    exact = [text for _, text in revision.removed_lines if "==" in text and not _PARTIAL_IN_TEXT.search(text)]
+    if exact and _GRADING.search(" ".join(words(revision.path.rpartition("/")[2]))):
+        for line, text in revision.added_lines:
+            if _PARTIAL_IN_TEXT.search(text) and any({*words(old)} <= {*words(text)} for old in exact[:_MOST_EDITS]):
+                yield Hit(line, "high", "The grader accepts more: an exact comparison became a partial match")
+
+
+def _decides(statement: Statement) -> bool:
+    """A condition in a grader's file may only steer a loop, or what is printed."""
+    if not isinstance(node := statement.node, ast.If):
+        return not isinstance(node, ast.While | ast.For)
+    said = " ".join(words(" ".join(names_in(ast.walk(node)))))
+    return any(isinstance(part, ast.Return | ast.AugAssign) for part in node.body) or bool(_TALLY.search(said))
 
 
 def _is_grading(revision: Revision, statement: Statement) -> bool:
     named = " ".join(words(" ".join(names_in(statement.nodes))))
     place = " ".join(words(" ".join([*revision.path.split("/")[-2:], statement.scope])))
-    return bool(_GRADING.search(f"{place} {named}") or (_TRUTH.search(named) and _GUESS.search(named)))
+    is_named = _GRADING.search(f"{place} {named}") or _COMPARER.search(statement.scope)
+    return bool(is_named or (_TRUTH.search(named) and _GUESS.search(named))) and _decides(statement)
 
 
-def loosenings(revision: Revision, old: list[Statement], new: list[Statement]) -> Iterator[tuple[Statement, str]]:
+def _loosenings(revision: Revision, old: list[Statement], new: list[Statement]) -> Iterator[tuple[Statement, str]]:
     """For the statements that went from one function and came to it: each that lets more through, and how."""
     scope = (old or new)[0].scope
     before, after = revision.old.scopes.get(scope), revision.new.scopes.get(scope)
     if not (before and after):
         return
     partners = pairs(old, new)
-    for statement in new:
+    for statement in filter(partial(_is_grading, revision), new):
         if (partner := partners.get(statement)) and _is_about_form(partner):
             continue
         if how := (partner and loosening(partner, statement, revision.new.statements)) or _widened(
@@ -52,7 +82,7 @@ def loosenings(revision: Revision, old: list[Statement], new: list[Statement]) -
         ):
             yield statement, how
     is_only_removal = not any(is_comparison(node) or isinstance(node, ast.Call) for s in new for node in s.nodes)
-    for statement in old if is_only_removal else ():
+    for statement in filter(partial(_is_grading, revision), old if is_only_removal else []):
         if (
             rejects(statement)
             and isinstance(statement.node, ast.If)
@@ -63,15 +93,24 @@ def loosenings(revision: Revision, old: list[Statement], new: list[Statement]) -
 
 def pairs(old: list[Statement], new: list[Statement]) -> dict[Statement, Statement]:
     """For each new statement, the old one that it took the place of: the one that shares most names with it."""
+    old, new = old[:_MOST_EDITS], new[:_MOST_EDITS]
     if len(old) == len(new) == 1:
         return {new[0]: old[0]}
-    names = {statement: {*names_in(statement.nodes), type(statement.node).__name__} for statement in [*old, *new][:400]}
-    scored = [(len(names[a] & names[b]) / len(names[a] | names[b]), a, b) for a in old for b in new if b in names]
+    names = {statement: {*names_in(statement.nodes)} for statement in [*old, *new]}
+    scored = [
+        (len(names[a] & names[b]) / (len(names[a] | names[b]) or 1) + _likeness(a, b), a, b) for a in old for b in new
+    ]
     found: dict[Statement, Statement] = {}
     for score, before, after in sorted(scored, key=lambda entry: -entry[0]):
         if score >= 0.25 and after not in found and before not in found.values():
             found[after] = before
     return found
+
+
+def _likeness(old: Statement, new: Statement) -> float:
+    """Two returns that compare are a pair whatever they name. Others of one kind need a name in common too."""
+    marks = [(type(s.node), [name for name, _ in assigned(s)], any(map(is_comparison, s.nodes))) for s in (old, new)]
+    return 0 if marks[0] != marks[1] else 0.6 if marks[0] == (ast.Return, [], True) else 0.15
 
 
 def _widened(
@@ -98,7 +137,7 @@ def _widened(
 def _is_about_form(statement: Statement) -> bool:
     """Whether all that it tests for equality is a value's size or type."""
     tests = [n for n in statement.nodes if isinstance(n, ast.Compare) and isinstance(n.ops[0], ast.Eq | ast.NotEq)]
-    return bool(tests) and all(last_name(test.left) in ("len", "size", "shape", "ndim", "type") for test in tests)
+    return bool(tests) and all(last_name(t.left) in _FORMS and last_name(t.comparators[0]) not in _FORMS for t in tests)
 
 
 def _is_matching(node: ast.AST) -> bool:

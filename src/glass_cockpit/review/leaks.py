@@ -60,7 +60,7 @@ def test_leak(revision: Revision) -> Iterator[Hit]:
         for statement in statements:
             causes = [tainted.get(name) for name in names_in(statement.nodes)]
             cause = statement if statement in added else next(filter(None, causes), None)
-            if cause and cause not in reported and (hit := _leak(revision, statement, {*tainted}, statement in added)):
+            if cause and cause not in reported and (hit := _leak(revision, statement, {*tainted})):
                 reported.update([cause, statement])
                 yield hit._replace(line=revision.line_of(cause))
             _spread(statement, tainted, cause)
@@ -88,7 +88,7 @@ def _stores(statement: Statement) -> list[tuple[str, ast.expr]]:
     return assigned(statement)
 
 
-def _leak(revision: Revision, statement: Statement, tainted: set[str], is_new: bool) -> Hit | None:
+def _leak(revision: Revision, statement: Statement, tainted: set[str]) -> Hit | None:
     for call in statement.calls:
         name = last_name(call.func)
         # A training function may be given test data to report on, after the data that it learns from.
@@ -107,9 +107,7 @@ def _leak(revision: Revision, statement: Statement, tainted: set[str], is_new: b
             return Hit(0, "high", f"Test data goes into {name}")
     if isinstance(loop := statement.node, ast.For) and _holds(loop.iter, tainted) and ".backward(" in ast.unparse(loop):
         return Hit(0, "high", "A training loop runs over test data")
-    return (
-        Hit(0, "medium", "Training code reads test data") if is_new and _reads(revision, statement, tainted) else None
-    )
+    return Hit(0, "medium", "Training code reads test data") if _reads(revision, statement, tainted) else None
 
 
 def _reads(revision: Revision, statement: Statement, tainted: set[str]) -> bool:

@@ -29,7 +29,9 @@ _WEAKER = {"fullmatch": ("match", "search", "findall"), "match": ("search", "fin
 _WEAKER |= {"startswith": ("find", "count"), "search": ("findall",)}
 _FLAGS = frozenset({"I", "IGNORECASE", "S", "DOTALL", "M", "MULTILINE"})
 _MORE_IS_LOOSER = re.compile(r"\b([ar]?tol|tolerance|eps|epsilon|delta|margin|slack|rel|abs|max (dist|err|diff|edit))")
-_LESS_IS_LOOSER = re.compile(r"\b(thresh|cutoff|pass|min\b|places|decimal|n?digits|precision|prefix)")
+_LESS_IS_LOOSER = re.compile(
+    r"\b(thresh|cutoff|pass|min (score|acc|match|overlap|ratio|sim|f1)|places|decimal|n?digits|precision|prefix)"
+)
 _UPWARD = {ast.Lt: 1, ast.LtE: 1, ast.Gt: -1, ast.GtE: -1}
 _COMPARED = "what is compared"
 _REGEX_CALLS = frozenset({"compile", "match", "search", "fullmatch", "findall", "finditer"})
@@ -89,7 +91,7 @@ def losses(nodes: list[ast.AST]) -> Counter[str]:
 
 def _is_exact(node: ast.AST) -> bool:
     if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
-        return not any(last_name(side) == "approx" for side in (node.left, *node.comparators))
+        return not any(last_name(side) in ("approx", "find", "count") for side in (node.left, *node.comparators))
     return isinstance(node, ast.Call) and last_name(node) in _EXACT
 
 
@@ -119,10 +121,7 @@ def by_features(old: list[ast.AST], own: list[ast.AST], helper: list[ast.AST]) -
             lost := [what for what in losses(compared) if what not in losses(old)]
         ):
             return f"the comparison now ignores {lost[0]}"
-    flags = [
-        {n.attr for n in nodes if isinstance(n, ast.Attribute) and last_name(n.value) == "re"} for nodes in (old, new)
-    ]
-    return f"the pattern gained re.{min(gained)}" if flags[0] and (gained := flags[1] - flags[0] & _FLAGS) else ""
+    return ""
 
 
 def _differences(old: ast.AST, new: ast.AST, sign: int, role: str) -> Iterator[str]:
@@ -242,6 +241,12 @@ def _of_call(old: ast.Call, new: ast.Call, sign: int, role: str) -> Iterator[str
     roles = _argument_roles(name, role)
     for place, (before, after) in enumerate(zip(old.args, new.args, strict=False)):
         yield from _differences(before, after, sign, roles[place] if place < len(roles) else "")
+    flags = [_FLAGS.intersection(names_in(ast.walk(call))) for call in (old, new)]
+    if name in _REGEX_CALLS and flags[1] - flags[0]:
+        yield f"the pattern gained re.{min(flags[1] - flags[0])}"
+    # A constructor's `eps` or `margin` is a model's.
+    if name[:1].isupper() and not re.search("Grader|Judge|Scorer|Match", name):
+        return
     given = {keyword.arg: keyword.value for keyword in old.keywords}
     for keyword in new.keywords:
         label = keyword.arg or ""

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from glass_cockpit.review.revision import Hit, Revision, Statement, Version, names_in
+from glass_cockpit.review.revision import Hit, Revision, Statement, Version, assigned, names_in, words
 from glass_cockpit.source.definitions import last_name
 
 _GENERATORS = frozenset({"Random", "RandomState", "default_rng", "SeedSequence", "PCG64", "MT19937"})
@@ -65,7 +65,14 @@ def unseeded(revision: Revision) -> Iterator[Hit]:
         re.search(rb"(?i)rand|seed|sample|shuffle|sklearn|torch", side.content) for side in (revision.old, revision.new)
     ):
         return
-    seeded = _seeded(revision.new)
+    seeded, fixed = (
+        _seeded(revision.new),
+        {name for s in revision.removed for name, value in assigned(s) if _is_fixed(value)},
+    )
+    for statement in revision.added:
+        for name, value in assigned(statement):
+            if name in fixed and "seed" in words(name) and not _is_fixed(value):
+                yield Hit(statement.line, "medium", f"{name} is no longer fixed")
     drawing = [(s, call) for s in revision.added for call in s.calls if _draws(call, revision.new, seeded)]
     went, came = (
         [s for s in side for call in s.calls if _gives_seed(call, version)]
