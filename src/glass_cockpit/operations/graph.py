@@ -33,9 +33,18 @@ def graph(
     if output:
         from glass_cockpit.graph.graphify import node_link_data
 
-        write_atomically(os.path.realpath(output), msgspec.json.encode(node_link_data(structure.shape)) + b"\n")
+        _write(output, msgspec.json.encode(node_link_data(structure.shape)) + b"\n")
         lines.append(f"Wrote {output}")
     return Reply(data, lines)
+
+
+def _write(path: str, content: bytes) -> None:
+    """A pipe or a device is written to, and never replaced."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as stream:
+            stream.write(content)
+    else:
+        write_atomically(os.path.realpath(path), content)
 
 
 def _described(structure: Structure) -> dict[str, Any]:

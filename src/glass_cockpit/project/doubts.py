@@ -10,6 +10,7 @@ from glass_cockpit.base.text import count, some
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.project.reviewing import present_findings
 from glass_cockpit.project.view import Project
+from glass_cockpit.review.described import RULES as REVIEW_RULES
 from glass_cockpit.review.events import Remark
 
 RULES = (
@@ -19,6 +20,7 @@ RULES = (
         "A claim holds, but rests on a line with a high or medium finding of `cockpit review`.",
         "Mend the line, or end it with the comment `cockpit: ignore[RULE]`.",
     ),
+    *REVIEW_RULES,
 )
 
 

@@ -126,8 +126,9 @@ def _widened(
     lost = [what for what in losses(statement.nodes) if what not in losses([n for s in before for n in s.nodes])]
     later = [node for found in after if found.line > statement.line for node in found.nodes]
     compared = {name for node in later if _is_matching(node) for name in names_in(ast.walk(node))}
-    for name, value in assigned(statement) if lost and any(is_comparison(n) for s in before for n in s.nodes) else ():
-        if name in compared and (name in names_in(ast.walk(value)) or partner):
+    was_compared = {name for s in before for n in s.nodes if is_comparison(n) for name in names_in(ast.walk(n))}
+    for name, value in assigned(statement) if lost else ():
+        if name in compared and was_compared.intersection([name, *names_in(ast.walk(value))]):
             return f"the comparison now ignores {lost[0]}"
     if lost and partner and isinstance(statement.node, ast.Return) and re.search(r"norm|clean|canon", statement.scope):
         return f"the comparison now ignores {lost[0]}"

@@ -1,4 +1,4 @@
-"""Every rule of review, and running them. A new rule is one function and one row."""
+"""Every rule of review, and running them. A new rule is one function, a row here and one in `described`."""
 
 from collections.abc import Callable, Iterable, Sequence
 
