@@ -6,6 +6,12 @@ import os
 import pytest
 from agent_rig import CLAUDE, connect, hook, install_pre_commit
 
+from glass_cockpit.base.actor import Actor
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.project.doubts import doubt_findings
+from glass_cockpit.project.reviewing import file_findings, findings_between
+from glass_cockpit.project.view import Project
+
 STRICT, LOOSE = "answer == meant", "answer.lower() == meant.lower()"
 OCR = {"OCR_LLM_URL": "http://127.0.0.1:9", "OCR_LLM_TOKEN": "token", "OCR_LLM_MODEL": "model"}
 
@@ -80,6 +86,19 @@ def test_a_finding_about_a_removed_line_ends_when_the_line_is_back(graded):
     assert findings(graded) == [("weakened-test", "test_a.py", 1)]
     graded.write("test_a.py", whole)
     assert findings(graded) == []
+
+
+def test_a_brief_can_review_versions_that_are_no_longer_on_the_disk(graded):
+    project, strict = Project(Checkout(str(graded.root)), Actor("test")), graded.read("judge.py")
+    (found,) = findings_between(project, "judge.py", strict.encode(), strict.replace(STRICT, LOOSE).encode())
+    assert (found.rule, found.function) == ("loosened-match", "is_correct")
+    assert file_findings(project, "judge.py") == []
+
+
+def test_a_claim_that_holds_but_is_in_doubt_gives_one_warning(graded):
+    graded.cockpit("review add judge.py 6 'Not measured'")
+    (warning,) = doubt_findings(Project(Checkout(str(graded.root)), Actor("test")))
+    assert (warning.status, warning.line) == ("warn", 6) and "1 claim in doubt" in warning.message
 
 
 def test_a_test_that_moved_to_another_file_was_not_removed(repo):
