@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-// The server escapes what agents and files supply, and `dom.js` alone turns its answers into elements.
+// The server escapes what agents and files supply, and only `dom.js` and `fleet.js` make elements of its HTML.
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
@@ -16,4 +16,5 @@ export default [
       "prefer-const": "error",
     },
   },
+  { files: ["**/fleet.js"], rules: { "no-restricted-properties": "off" } },
 ];

@@ -77,7 +77,7 @@ def test_a_break_is_seen_answered_mended_and_replayed_here_and_in_a_clone(demo, 
     expect(page.locator(".brief .added")).to_contain_text("answer[:2] == meant[:2]")
     page.fill(".brief [name=comment]", "Too lenient")
     assert not heard
-    page.click(".brief button:has-text('Restore judge.py')")
+    page.click(".option:has-text('Restore judge.py') button")
     assert "cockpit restore judge.py" in wait_for(lambda: heard)[0] and "Too lenient" in heard[0]
     assert [event["actor"] for event in demo.events() if event["type"] == "decision_answered"] == ["person"] * 2
 
@@ -209,3 +209,21 @@ def test_an_empty_board_says_what_to_do_writes_nothing_and_fills_as_work_is_done
         expect(cards(page, VALID)).to_have_count(1)
         repo.edit("src/deep/eval.py", "1}", "2}")
         expect(cards(page, RED)).to_have_count(1, timeout=5000)
+
+
+def test_among_many_files_the_changed_one_is_in_sight_and_the_rest_are_folded(repo, visit):
+    names = [f"part_{folder}/a_module_named_{number}.py" for folder in "abcdefghijkl" for number in range(4)]
+    for name in names:
+        repo.write(name, "SIZE = 1\n")
+    imports = "".join(f"import {name[:-3].replace('/', '.')}\n" for name in names)
+    repo.write("eval.py", imports + "open('out.json', 'w').write('{\"v\": %d}' % part_l.a_module_named_3.SIZE)\n")
+    repo.run("python eval.py")
+    repo.claim()
+    repo.write(names[-1], "SIZE = 22\n")
+    with Server(repo) as server:
+        page = visit(server)
+        expect(cards(page, "[data-status=changed]")).to_be_in_viewport(ratio=1)
+        expect(cards(page, ".folder")).to_have_count(11)
+        assert layout_faults(page) == []
+        cards(page, ".folder").first.click()
+        expect(page.locator("#details li")).to_have_count(4)

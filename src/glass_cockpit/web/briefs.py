@@ -1,5 +1,6 @@
 """A decision's brief, as a part of the board or as a file that needs nothing else."""
 
+import os
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
@@ -41,7 +42,7 @@ def _picture(brief: Brief, letters: int, gap: int) -> Picture:
     through = {run: some([c.via for c in links[run].changes if c.path == path and c.via], 1) for run in runs}
     captions = {run: f"stale, through {via}" if via else "stale" for run, via in through.items()}
     columns = [
-        [box(path, path, "broken", "changed", letters * 2 // 3)],
+        [box(path, os.path.basename(path) or path, "broken", "changed", letters * 2 // 3)],
         [box(run, links[run].recorded.command, "broken", captions[run], letters) for run in runs],
         [box(verdict.id, verdict.text, "broken", verdict.status, letters) for verdict in claims],
     ]

@@ -22,7 +22,7 @@ from glass_cockpit.web.pictures import diagram_picture
 
 FILE, FOLDER, OTHER_RUNS = "file:", "folder:", "runs"
 RECORD_KINDS = ("stage", "task", "hypothesis", "premise", "note", "diagram")
-_MOST_IN_A_LAYER = 20
+_MOST_FILES, _MOST_IN_A_LAYER = 20, 3
 _TITLE_CHARACTERS = 400
 
 
@@ -97,12 +97,13 @@ def _run_card(link: Link, folded: dict[str, str]) -> Card:
 
 
 def _file_cards(chains: Chains) -> tuple[list[Card], dict[str, str]]:
-    """With the id of the card that shows each file. In a crowded layer, one card shows all that are quiet."""
+    """And the card of each folded file. Among many, a layer's quiet files share one card."""
     kinds = dict.fromkeys([*chains.blamed, *chains.writers], "data")
     for link in chains.runs.values():
         kinds |= link.recorded.inputs
     quiet = {name: layer_of(name) for name in kinds.keys() - chains.blamed.keys() - chains.writers.keys()}
-    crowded = {layer: number for layer, number in Counter(quiet.values()).items() if number > _MOST_IN_A_LAYER}
+    sizes = Counter(quiet.values() if len(quiet) > _MOST_FILES else ())
+    crowded = {layer: number for layer, number in sizes.items() if number > _MOST_IN_A_LAYER}
     folded = {name: FOLDER + layer for name, layer in quiet.items() if layer in crowded}
     cards = [_file_card(name, kind, chains) for name, kind in kinds.items() if name not in folded]
     cards += [

@@ -58,6 +58,11 @@ def as_value(value: object) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
+def breakable(text: str) -> Markup:
+    """A long path may wrap after a slash."""
+    return Markup("/<wbr>").join(text.split("/"))
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("glass_cockpit.web"),
     autoescape=True,
@@ -68,6 +73,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "markdown": markdown,
+    "breakable": breakable,
     "ago": ago,
     "counted": count,
     "duration": duration,

@@ -117,7 +117,7 @@ function drawEdges(near) {
   }
   for (const [key, [edge, emphasis]] of wanted) {
     const path = paths.get(key) ?? document.createElementNS("http://www.w3.org/2000/svg", "path");
-    const look = { d: curve(boxes.get(edge.from), boxes.get(edge.to), edges.into.get(edge.to).length > FEW_EDGES, edge.kind), class: `${edge.kind} ${emphasis}` };
+    const look = { d: curve(boxes.get(edge.from), boxes.get(edge.to), isBusy(edge), edge.kind), class: `${edge.kind} ${emphasis}` };
     if (look.d === path.getAttribute("d") && look.class === path.getAttribute("class")) continue;
     for (const name in look) path.setAttribute(name, look[name]);
     byId("edges")[emphasis === "dim" || (edge.kind === "holds" && !emphasis) ? "prepend" : "append"](path);
@@ -126,13 +126,17 @@ function drawEdges(near) {
   byId("edges").append(...byId("edges").querySelectorAll(".broken:has(~ .holds.lit)"));
 }
 
-function curve(one, other, isBusy, kind) {
+function isBusy({ from, to }) {
+  return Math.max(edges.out.get(from).length, edges.into.get(to).length) > FEW_EDGES;
+}
+
+function curve(one, other, sharesTrunk, kind) {
   const [left, right] = one.x <= other.x ? [one, other] : [other, one];
   const y1 = left.y + left.height / 2, y2 = right.y + right.height / 2, x1 = left.x + left.width, x2 = right.x;
   // Two cards of one lane are joined by a bracket down its left.
   if (x2 < x1) return squared(left.x, y1, Math.min(left.x, x2) - 16, x2, y2);
   // The many edges of a busy card share a trunk, and broken ones have their own.
-  if (isBusy) return squared(x1, y1, x1 + (x2 - x1) * (kind === "holds" ? 0.66 : 0.4), x2, y2);
+  if (sharesTrunk) return squared(x1, y1, x1 + (x2 - x1) * (kind === "holds" ? 0.66 : 0.4), x2, y2);
   return `M${x1},${y1}C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
 }
 

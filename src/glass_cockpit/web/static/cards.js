@@ -73,5 +73,5 @@ export function cardElement(card, width) {
 
 /** A browser would break a flag after its dashes. */
 function unbroken(command) {
-  return command.split(/\s+/).flatMap((word) => [word.length < 20 ? element("span", "word", word) : word, " "]);
+  return command.split(/\s+/).flatMap((word) => [word.includes("-") && word.length < 18 ? element("span", "word", word) : word, " "]);
 }

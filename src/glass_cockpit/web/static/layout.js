@@ -3,9 +3,9 @@
 import { heightOf } from "./cards.js";
 
 const GAP = 10, WIDEST_GAP = 32, HEADING = 26, GROUP_GAP = 18;
-// Past this, broken claims go first, since nobody sees them all at once.
-const MANY_CLAIMS = 30;
-const URGENCY = { contradicted: 0, recheck: 1, unknown: 2, accepted: 3 };
+// Past these, what is broken goes first, since nobody sees them all at once.
+const MANY_CLAIMS = 30, MANY_FILES = 10;
+const URGENCY = { contradicted: 0, changed: 0, recheck: 1, stale: 1, unknown: 2, accepted: 3 };
 const LANES = [
   { width: 168, after: 36, groups: { Plan: ["stage"], Tasks: ["task"], Premises: ["premise"] } },
   { width: 224, after: 36, groups: { Claims: ["claim"], Hypotheses: ["hypothesis"] } },
@@ -18,8 +18,8 @@ const LANES = [
 export function layOut(cards, { into }) {
   const boxes = new Map(), headings = [], byKind = Map.groupBy(cards.values(), (card) => card.kind);
   const ofKinds = (kinds) => kinds.flatMap((kind) => byKind.get(kind) ?? []);
-  const isCrowded = ofKinds(["claim"]).length > MANY_CLAIMS;
-  const urgency = (card) => (isCrowded && card.kind === "claim" ? (URGENCY[card.status] ?? 4) : 0);
+  const crowded = { claim: ofKinds(["claim"]).length > MANY_CLAIMS, file: ofKinds(["file", "folder"]).length > MANY_FILES };
+  const urgency = (card) => (crowded[card.kind] ? URGENCY[card.status] : undefined) ?? 4;
 
   // The middle of the first few cards that rest on it.
   function level(card) {
@@ -32,7 +32,9 @@ export function layOut(cards, { into }) {
   for (const lane of LANES) {
     let y = 0;
     const levels = new Map(lane.follows ? ofKinds(lane.layers ?? lane.groups.Runs).map((card) => [card, level(card)]) : []);
-    const rank = (a, b) => levels.get(a) - levels.get(b) || (a.kind === "runs") - (b.kind === "runs") || urgency(a) - urgency(b) || (a.order ?? 0) - (b.order ?? 0) || (a.id < b.id ? -1 : 1);
+    const rank = (a, b) =>
+      urgency(a) - urgency(b) || levels.get(a) - levels.get(b) || (a.kind === "runs") - (b.kind === "runs") ||
+      (a.order ?? 0) - (b.order ?? 0) || (a.id < b.id ? -1 : 1);
     const groups = lane.layers ? layersOf(ofKinds(lane.layers).sort(rank)) : Object.entries(lane.groups).map(([title, kinds]) => [title, ofKinds(kinds).sort(rank)]);
     for (const [title, members] of groups.filter(([, members]) => members.length)) {
       headings.push({ title, x, y, width: lane.width, isPath: title.endsWith("/") });
