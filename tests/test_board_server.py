@@ -198,3 +198,15 @@ def test_outside_a_project_the_fleet_is_first_and_leads_to_each_live_board(study
         page.click("button:has-text('Restore grade.py')")
         wait_for(lambda: decisions(study, "answered"))
         assert refusal(server.request("/board/nothing/")) == (404, "project-not-found")
+
+
+def test_an_input_too_large_to_hash_at_once_is_hashed_behind_the_scenes(repo):
+    repo.write(".gitignore", "large.bin\n")
+    with open(large := repo.root / "large.bin", "wb") as file:
+        file.truncate(257 * 2**20)
+    repo.write("eval.py", "open('out.json', 'w').write('{\"v\": %d}' % open('large.bin', 'rb').read(1)[0])")
+    repo.run("python eval.py")
+    repo.claim()
+    with Server(repo), open(large, "r+b", buffering=0) as file:
+        file.write(b"x")
+        wait_for(lambda: '"status":"recheck"' in repo.log_text(), 40)

@@ -53,7 +53,6 @@ export function focusCard(id) {
 
 function headingElement({ title, x, y, width, isPath }) {
   const made = element("h2", isPath ? "label path" : "label", title);
-  made.title = title;
   Object.assign(made.style, { left: `${x}px`, top: `${y}px`, width: `${width}px` });
   return made;
 }

@@ -2,7 +2,8 @@
 
 import { heightOf } from "./cards.js";
 
-const GAP = 10, WIDEST_GAP = 32, HEADING = 26, GROUP_GAP = 18;
+const GAP = 10, WIDEST_GAP = 32, GROUP_GAP = 18;
+const HEADING = 26, HEADING_LINE = 16, HEADING_LETTERS = 22;
 // Past these, what is broken goes first, since nobody sees them all at once.
 const MANY_CLAIMS = 30, MANY_FILES = 10;
 const URGENCY = { contradicted: 0, changed: 0, recheck: 1, stale: 1, unknown: 2, accepted: 3 };
@@ -38,7 +39,7 @@ export function layOut(cards, { into }) {
     const groups = lane.layers ? layersOf(ofKinds(lane.layers).sort(rank)) : Object.entries(lane.groups).map(([title, kinds]) => [title, ofKinds(kinds).sort(rank)]);
     for (const [title, members] of groups.filter(([, members]) => members.length)) {
       headings.push({ title, x, y, width: lane.width, isPath: title.endsWith("/") });
-      y += HEADING;
+      y += HEADING + HEADING_LINE * Math.floor((title.length - 1) / HEADING_LETTERS);
       // A few files spread down the height of the runs, which keeps their edges apart.
       const gap = lane.layers && groups.length === 1 ? Math.min(WIDEST_GAP, spacing(members, lane.width, depth - y)) : GAP;
       for (const card of members) {
