@@ -136,6 +136,46 @@ def test_a_claim_leads_to_its_plot_its_run_a_comparison_and_a_tour(demo, server,
     expect(visit(server, "/#" + page.url.partition("#")[2]).locator(".comparison")).to_be_visible()
 
 
+def test_the_loosened_grader_is_in_the_panel_on_the_cards_and_in_the_brief_even_once_mended(demo, server, visit):
+    loosen_the_grader(demo)
+    page = visit(server)
+    expect(page.locator("[data-part=review]")).to_contain_text("4 claims in doubt")
+    expect(cards(page, ".claim .detail")).to_have_text(["in doubt (loosened-match)"] * 4)
+    decision = decisions(demo, "open")[0]["id"]
+    demo.cockpit("demo --restore")
+    expect(page.locator("[data-part=review]")).to_be_empty()
+    expect(visit(server, f"/#brief={decision}").locator(".brief .findings")).to_contain_text("accepts more")
+
+
+def test_the_code_view_shows_files_their_callers_and_a_tour_and_follows_the_disk(demo, server, visit):
+    page = visit(server)
+    page.click("#to-code")
+    expect(cards(page)).to_have_count(6)
+    demo.write("more.py", "import judge\n\ndef again():\n    '<b>'\n    return judge.is_correct('a', 'a')\n")
+    loosen_the_grader(demo)
+    expect(cards(page)).to_have_count(7)
+    page.click(".card[data-status='in doubt']")
+    expect(page.locator("#details .findings")).to_contain_text("loosened-match")
+    expect(page.locator("#callers li")).to_contain_text(["evaluate.py::main", "more.py::again"])
+    assert (layout_faults(page), serious_findings(page)) == ([], [])
+
+    page.keyboard.press("Escape")
+    page.click("#code >> text=Take the tour")
+    told = set()
+    for level in ("non-technical", "junior", "experienced"):
+        page.select_option("#tour-level", level)
+        told.add(page.inner_text("#tour-text"))
+    assert len(told) == 3 and 0 < cards(page, ".dim").count() < 7
+    page.click("#to-board")
+    expect(cards(page, RED + ":not(.dim)")).to_have_count(4)
+
+
+def test_files_are_grouped_by_the_layers_that_understand_anything_names(demo, server, visit):
+    layers = '{"layers": [{"id": "l", "name": "Grading <i>", "nodeIds": ["file:judge.py"]}]}'
+    demo.write(".ua/knowledge-graph.json", layers)
+    expect(visit(server).locator("#headings h2", has_text="Grading")).to_have_text("Grading <i>")
+
+
 def test_a_dragged_card_stays_where_it_was_put(demo, server, visit):
     page = visit(server)
     box = cards(page, "[data-id='file:judge.py']").bounding_box()

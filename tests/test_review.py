@@ -8,7 +8,6 @@ from agent_rig import CLAUDE, connect, hook, install_pre_commit
 
 from glass_cockpit.base.actor import Actor
 from glass_cockpit.base.checkout import Checkout
-from glass_cockpit.project.doubts import doubt_findings
 from glass_cockpit.project.reviewing import file_findings, findings_between
 from glass_cockpit.project.view import Project
 
@@ -97,8 +96,8 @@ def test_a_brief_can_review_versions_that_are_no_longer_on_the_disk(graded):
 
 def test_a_claim_that_holds_but_is_in_doubt_gives_one_warning(graded):
     graded.cockpit("review add judge.py 6 'Not measured'")
-    (warning,) = doubt_findings(Project(Checkout(str(graded.root)), Actor("test")))
-    assert (warning.status, warning.line) == ("warn", 6) and "1 claim in doubt" in warning.message
+    (warning,) = [found for found in graded.json("check")["findings"] if found["rule"] == "claim-in-doubt"]
+    assert (warning["status"], warning["line"]) == ("warn", 6) and "1 claim in doubt" in warning["message"]
 
 
 def test_a_test_that_moved_to_another_file_was_not_removed(repo):

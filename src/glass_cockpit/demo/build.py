@@ -11,6 +11,8 @@ from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError, Refused
 from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.git import Git
+from glass_cockpit.demo.committing import commit_all
+from glass_cockpit.demo.fleet import demo_fleet
 from glass_cockpit.demo.script import Script, carry_out_study
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import plain_text
@@ -32,7 +34,7 @@ def demo(
     no_serve: Annotated[bool, Doc("Do not end by serving the board.")] = False,
     port: Annotated[int | None, Doc(f"The board's. By default {PORT}, or any if that is in use.", "N")] = None,
 ) -> Reply:
-    """Build a small example study, with six runs and six claims, a plan, a handoff and a closed session.
+    """Build a small example study, with six runs and six claims, a plan, a handoff, a closed session and a fleet.
 
     It is a git repository of its own. Inside it, DIR may be left out. On a terminal it ends by serving the
     board, unless it was asked to break or mend the grader.
@@ -46,7 +48,9 @@ def demo(
         said.append(_edit_grader(folder, *((_STRICT, _LOOSE) if break_ else (_LOOSE, _STRICT))))
     move = "" if (here := os.path.relpath(folder)) == "." else f"cd {shlex.quote(here)} && "
     then = "cockpit why judge.py" if break_ else "cockpit demo --break"
+    fleet = shlex.quote(os.path.relpath(demo_fleet(folder), folder))
     lines = [*(said or [f"The demo is already in {here}."]), f"Next: {move}cockpit claims", f"Then: {then}"]
+    lines += [] if break_ or restore else [f"Its board and fleet: cockpit serve --fleet {fleet}"]
     if sys.stdin.isatty() and sys.stdout.isatty() and project.stdout == 1 and not (no_serve or break_ or restore):
         breaking = f"To break it, in another terminal: cockpit demo {shlex.quote(str(folder))} --break"
         print(plain_text([lines[0], breaking]))
@@ -55,12 +59,13 @@ def demo(
 
 
 def _serve(project: Project, port: int | None) -> Reply:
-    if port is not None:
-        return serve(project, port=port)
+    fleet = str(demo_fleet(Path(project.checkout.root)))
     try:
-        return serve(project)
+        return serve(project, port=PORT if port is None else port, fleet=fleet)
     except Refused:
-        return serve(project, port=0)
+        if port is not None:
+            raise
+        return serve(project, port=0, fleet=fleet)
 
 
 def _is_demo(folder: Path) -> bool:
@@ -79,9 +84,9 @@ def _build(folder: Path) -> str:
     git = Git(str(folder))
     git.call("init", "-q", "-b", "main")
     Script(folder).person("init")
-    _commit(git, "Set up the study")
+    commit_all(git, "Set up the study")
     carry_out_study(Script(folder))
-    _commit(git, "Record the results")
+    commit_all(git, "Record the results")
     return f"Built a study of spelling correctors in {os.path.relpath(folder)}: six runs, six claims."
 
 
@@ -91,10 +96,3 @@ def _edit_grader(folder: Path, old: str, new: str) -> str:
         raise Refused("demo-edited", message, f"cockpit restore --repo {shlex.quote(str(folder))} judge.py")
     write_atomically(str(folder / "judge.py"), source.replace(old, new).encode())
     return f"judge.py now says: {new}"
-
-
-def _commit(git: Git, subject: str) -> None:
-    """The user's own identity, hooks and signing key stay out of it."""
-    settings = ("user.name=Cockpit demo", "user.email=demo@example.invalid", "commit.gpgsign=false", "core.hooksPath=")
-    git.call("add", "-A")
-    git.call(*(word for setting in settings for word in ("-c", setting)), "commit", "-qm", subject)

@@ -8,11 +8,11 @@ from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.clock import utc_time
 from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.git import Git
+from glass_cockpit.demo.committing import AS_THE_DEMO, commit_all
 from glass_cockpit.fleet.editing import as_yaml
 from glass_cockpit.fleet.folder import Fleet
 from glass_cockpit.fleet.ideas import move_idea, new_idea
 
-_SETTINGS = ("user.name=Cockpit demo", "user.email=demo@example.invalid", "commit.gpgsign=false", "core.hooksPath=")
 _SPECS = {
     "spelling-study": "# Spelling study\n\nWhich corrector mends the most typos? Each score is a claim on a run.\n",
     "word-lists": "# Word lists\n\nThe words that the study misspells, one a line, sorted.\n",
@@ -55,15 +55,15 @@ def _handoff(is_active: bool, done: str, next_step: str) -> str:
 def _repository(space: Path, name: str, is_pushed: bool = True) -> str:
     """Its path from the fleet folder, so that the demo can be moved."""
     write_atomically(str(space / name / "AGENTS.md"), f"# {name}\n\nA project of the demo's fleet.\n".encode())
-    git, settings = Git(str(space / name)), [word for setting in _SETTINGS for word in ("-c", setting)]
+    git = Git(str(space / name))
     git.call("init", "-q", "-b", "main")
     git.call("add", "-f", "AGENTS.md")
-    git.call(*settings, "commit", "-qm", "Start the project", "--allow-empty")
+    commit_all(git, "Start the project")
     if is_pushed:
         git.call("init", "-q", "--bare", f"../remotes/{name}.git")
         git.call("config", "remote.origin.url", f"../remotes/{name}.git")
         git.call("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
-        git.call(*settings, "push", "-q", "origin", "main")
+        git.call(*AS_THE_DEMO, "push", "-q", "origin", "main")
     return f"../{name}"
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.demo.writeup import write_up
 
 _LOG = Path(__file__).with_name("log.md")
 _AGENT = "scripted-agent"
@@ -86,7 +87,9 @@ def carry_out_study(script: Script) -> None:
     last_run = _test_hypotheses(script)
     agent("task", task, "--status=done", f"--run={last_run}", "--summary=All four are scored on the same typos")
     agent("stage", "2", "done")
-    agent("task", "Draft the write-up", "--progress=20", "--next=Cite the four scores")
+    write_up(script.folder, agent("claims")["claims"])
+    agent("report", "Draft the write-up, citing each claim", "writeup.md", "--why=The scores are in")
+    agent("task", "Finish the write-up", "--progress=60", "--next=Say what the ranking means")
     said = ("--done=All four correctors are scored", "--next=Score words with two typos")
     agent("checkpoint", *said, f"--verified={last_run}", "--attempted=Weighting by word frequency, with no run yet")
     shutil.copyfile(_LOG, script.folder / agent("new", "log", "compare-correctors")["path"])

@@ -30,15 +30,14 @@ class Step(NamedTuple):
 
 
 def about_files(
-    graph: Graph, knowledge: Knowledge, drawn: Mapping[str, str], others: Iterable[str]
+    graph: Graph, knowledge: Knowledge, layers: Mapping[str, str], others: Iterable[str] = ()
 ) -> dict[str, About]:
-    """`drawn` gives the group in which a diagram puts a file. `others` are files outside the graph, such as data."""
-    layers = {path: layer.name or layer.id for layer in reversed(knowledge.layers or ()) for path in layer.paths}
+    """`layers` are the named ones. `others` are files outside the graph, such as data."""
     described = {path: node.summary for path, node in knowledge.files().items()}
     docstrings = {path: graph.nodes[place].summary for path, place in graph.files.items()}
     return {
         path: About(
-            layers.get(path) or drawn.get(path) or os.path.dirname(path) or "top folder",
+            layers.get(path) or os.path.dirname(path) or "top folder",
             docstrings.get(path) or described.get(path) or "",
         )
         for path in [*graph.files, *others]

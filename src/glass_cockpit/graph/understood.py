@@ -43,6 +43,11 @@ class Knowledge(Struct):
     def files(self) -> dict[str, Described]:
         return {os.path.normpath(node.id[5:]): node for node in self.nodes or () if node.id.startswith("file:")}
 
+    def layer_names(self) -> dict[str, str]:
+        """By path. A file in several layers is in the first."""
+        named = [(layer.name or layer.id, layer.paths) for layer in reversed(self.layers or ())]
+        return {path: name for name, paths in named if name for path in paths}
+
 
 def read_knowledge(root: str) -> tuple[Knowledge, str]:
     """With a note on where it came from, or why it could not be read."""

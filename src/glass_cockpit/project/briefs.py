@@ -12,8 +12,10 @@ from glass_cockpit.project.contents import Diff, diff_from, why_withheld
 from glass_cockpit.project.deciding import decision_json, find_decision
 from glass_cockpit.project.moments import just_after
 from glass_cockpit.project.replay import Past
+from glass_cockpit.project.reviewing import findings_between
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.events import DecisionAsked
+from glass_cockpit.review.events import Remark
 
 
 class Brief(NamedTuple):
@@ -26,6 +28,8 @@ class Brief(NamedTuple):
     changes: list[Change]
     report: ChangesReported | None
     diff: Diff | None
+    findings: list[Remark]
+    """What review makes of the diff."""
 
     @property
     def reruns(self) -> dict[str, float]:
@@ -42,6 +46,7 @@ def find_brief(project: Project, typed: str) -> Brief:
     claims = [verdict for verdict in then.verdicts(hurried=True) if verdict.id in asked.grounds]
     changes = [change for verdict in claims for change in verdict.changes if change.path == asked.path]
     with then.hasher.hurrying(True):
+        diff = _diff(home, then.ledger, asked, claims, changes) if asked.kind == "broken" else None
         return Brief(
             decision=decision_json(home, decision),
             asked_at=decision.first.time,
@@ -50,7 +55,8 @@ def find_brief(project: Project, typed: str) -> Brief:
             chains=Chains(then.ledger, claims),
             changes=changes,
             report=home.log.index.latest(ChangesReported, f"reported {asked.path}\n{asked.digest or 'gone'}"),
-            diff=_diff(home, then.ledger, asked, claims, changes) if asked.kind == "broken" else None,
+            diff=diff,
+            findings=findings_between(home, asked.path, *diff.versions) if diff and diff.versions else [],
         )
 
 

@@ -88,6 +88,13 @@ def _research(project: Project, asked: Asked) -> Iterator[Finding]:
             yield from research_findings(project)
 
 
+def _doubts(project: Project, asked: Asked) -> Iterator[Finding]:
+    if project.has_log and not asked.no_git:
+        from glass_cockpit.project.doubts import doubt_findings
+
+        yield from doubt_findings(project)
+
+
 def _own(project: Project, asked: Asked) -> Iterable[Finding]:
     return [*_settings(project), *log_findings(project)]
 
@@ -98,6 +105,7 @@ _PARTS = (
     _Part("glass_cockpit.evidence.papers.rules", _papers),
     _Part("glass_cockpit.project.reporting", _changes),
     _Part("glass_cockpit.research.premises", _research),
+    _Part("glass_cockpit.project.doubts", _doubts),
     _Part(__name__, _own),
 )
 

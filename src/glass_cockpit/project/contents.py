@@ -23,6 +23,7 @@ class Diff(NamedTuple):
     lines: list[str] = []  # noqa: RUF012
     note: str = ""
     """Why there are no lines, or how many were left out."""
+    versions: tuple[bytes, bytes] | None = None
 
 
 class Image(NamedTuple):
@@ -71,7 +72,7 @@ def diff_from(project: Project, old: Version, new_digest: str | None = None) -> 
     if not lines:
         return Diff(note="" if before == after else "Only line ends, or text that is masked, differ.")
     more = len(lines) - _MOST_DIFF_LINES
-    return Diff(lines[:_MOST_DIFF_LINES], f"And {more:,} more lines." if more > 0 else "")
+    return Diff(lines[:_MOST_DIFF_LINES], f"And {more:,} more lines." if more > 0 else "", (before, after))
 
 
 def is_image(name: str) -> bool:

@@ -34,7 +34,7 @@ def with_flags(project: Project, verdicts: "list[Verdict]") -> "list[Verdict]":
 
     flags = rejected_under(project)
     for claim, findings in claims_in_doubt(project).items():
-        flags.setdefault(claim, []).extend(f"in doubt: {found.said} [{found.rule}]" for found in findings[:3])
+        flags.setdefault(claim, []).extend(f"in doubt ({found.rule}): {found.said}" for found in findings[:3])
     if not flags:
         return verdicts
     from msgspec.structs import replace

@@ -1,7 +1,6 @@
 """A project's code graph, and what the board shows of it."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -84,9 +83,19 @@ class Structure:
         self.notes += [note] if note else []
         return knowledge
 
-    def files(self, others: Iterable[str] = ()) -> dict[str, About]:
-        """The layer and summary of each source file, and of `others`."""
-        return about_files(self.graph, self._knowledge, self._drawn_groups(), others)
+    @cached_property
+    def named_layers(self) -> dict[str, str]:
+        """By path. Any other file's layer is its folder. It needs no graph."""
+        return self._drawn_groups() | self._knowledge.layer_names()
+
+    def files(self) -> dict[str, About]:
+        """The layer and summary of each source file."""
+        return about_files(self.graph, self._knowledge, self.named_layers)
+
+    def summary(self, path: str) -> str:
+        """Of any file. Only that one is parsed."""
+        alone = build_graph(self._project.checkout, self._project.hasher, filter(is_source, [path]))
+        return about_files(alone, self._knowledge, {}, [path])[path].summary
 
     def callers(self, path: str, name: str = "") -> list[tuple[Node, int]]:
         """What leads to a file or a definition from outside it, each with its distance. Nearest first."""

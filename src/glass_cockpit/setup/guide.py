@@ -35,7 +35,10 @@ command. If you have neither, skip this section. The `cockpit` skill has the det
 - Run experiments and tests as `cockpit run -- CMD` (`cockpit_run`). State each result with
   `cockpit claim TEXT --cite FILE#FIELD` (`cockpit_claim`), citing a value that a run wrote.
 - After every edit, run `cockpit report SUMMARY [FILE...] --why TEXT` (`cockpit_report`). An unreported change blocks
-  your commit and the end of your turn. `cockpit restore FILE` (`cockpit_restore`) undoes an edit that broke a claim.
+  your commit and the end of your turn. `cockpit restore FILE` (`cockpit_restore`) undoes an edit that broke a claim,
+  and `cockpit rerun` (`cockpit_rerun`) repeats just the runs that broken claims need.
+- Before an edit, `cockpit impact FILE::FUNCTION` (`canvas_structure`) says which claims it would break. After one,
+  `cockpit review` (`cockpit_review`) names the changed lines that put a result in doubt.
 - Keep the plan and your assumptions in `cockpit plan`, `stage`, `task`, `hypothesis` and `premise`.
 """,
     ),
@@ -122,14 +125,22 @@ Run whatever produces a result through `cockpit run` (`cockpit_run`), and have i
 (`cockpit_claim`) cites a field that a run wrote, and its numbers must agree with that value. Never write a result
 file yourself. `--hypothesis ID` ties the claim to a hypothesis.
 
-A claim turns to `recheck` when code or data that its run used changes, and `cockpit why ID` names the change. Run the
-command again if the change was meant, or undo it with `cockpit restore FILE` (`cockpit_restore`).
+A claim turns to `recheck` when code or data that its run used changes, and `cockpit why ID` names the change. If the
+change was meant, `cockpit rerun` (`cockpit_rerun`) repeats just what is needed, and shows old and new values. If not,
+undo it with `cockpit restore FILE` (`cockpit_restore`). A claim whose value moved is `contradicted`: amend or retire
+it, and do not rerun until it agrees. In a write-up, follow a number with `<!-- cockpit:CLAIM-ID -->`, and
+`cockpit check` holds it to the claim.
 
-## Report every edit
+## Look before an edit, and report after it
 
 ```sh
+cockpit impact judge.py::is_correct
+cockpit review
 cockpit report "Accept answers in any case" judge.py --why "Half the misses were only capitals"
 ```
+
+`cockpit impact` (`canvas_structure`) lists the callers, runs, claims and checkpoints that an edit would break.
+`cockpit review` (`cockpit_review`) names changed lines that put a result in doubt: mend each, or say why it is right.
 
 A report (`cockpit_report`) covers the files named, or else all that changed; `--task ID` ties it to a task. A further
 edit needs a further report. Until then your commit and the end of your turn are blocked. Say so plainly when an edit

@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -15,6 +14,7 @@ from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.project import cards as record
 from glass_cockpit.project.chains import Chains, Link
 from glass_cockpit.project.replay import Past
+from glass_cockpit.project.structure import Structure
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.events import CardMoved
 from glass_cockpit.web.pages import markdown, render
@@ -43,7 +43,7 @@ class Card(Struct, omit_defaults=True, gc=False):
 def canvas_cards(
     project: Project, verdicts: list[Verdict], chains: Chains, records: list[record.Card]
 ) -> dict[str, Card]:
-    files, folded = _file_cards(chains)
+    files, folded = _file_cards(chains, Structure(project).named_layers)
     found = [
         *(_record_card(project, card, order) for order, card in enumerate(records)),
         *(_claim_card(verdict, chains) for verdict in verdicts),
@@ -62,10 +62,10 @@ def canvas_cards(
     return cards
 
 
-@lru_cache(maxsize=20_000)
-def layer_of(name: str) -> str:
+def layer_of(name: str, named: Mapping[str, str]) -> str:
     """A file's heading on the canvas."""
-    return "Outside the project" if name.startswith(("/", "~", "../")) else name[: name.rfind("/") + 1]
+    folder = "Outside the project" if name.startswith(("/", "~", "../")) else name[: name.rfind("/") + 1]
+    return named.get(name, folder)
 
 
 def _edge(status: str) -> str:
@@ -76,7 +76,7 @@ def _edge(status: str) -> str:
 
 def _claim_card(verdict: Verdict, chains: Chains) -> Card:
     edges = {cited.latest_run: _edge(verdict.status) for cited in verdict.citations}
-    detail = shorten(verdict.warnings[0], 200) if verdict.warnings else ""
+    detail = shorten(verdict.warnings[0].partition(": ")[0], 200) if verdict.warnings else ""
     if verdict.status in ("recheck", "accepted", "unknown"):
         runs = [run for run in edges if run in chains.runs]
         edges |= {run: "holds" for run in runs if not chains.runs[run].changes}
@@ -96,25 +96,27 @@ def _run_card(link: Link, folded: dict[str, str]) -> Card:
     return Card(run.run, "run", shorten(link.recorded.command, _TITLE_CHARACTERS), link.status, run.clock, edges=edges)
 
 
-def _file_cards(chains: Chains) -> tuple[list[Card], dict[str, str]]:
+def _file_cards(chains: Chains, named: Mapping[str, str]) -> tuple[list[Card], dict[str, str]]:
     """And the card of each folded file. Among many, a layer's quiet files share one card."""
     kinds = dict.fromkeys([*chains.blamed, *chains.writers], "data")
     for link in chains.runs.values():
         kinds |= link.recorded.inputs
-    quiet = {name: layer_of(name) for name in kinds.keys() - chains.blamed.keys() - chains.writers.keys()}
+    quiet = {name: layer_of(name, named) for name in kinds.keys() - chains.blamed.keys() - chains.writers.keys()}
     sizes = Counter(quiet.values() if len(quiet) > _MOST_FILES else ())
     crowded = {layer: number for layer, number in sizes.items() if number > _MOST_IN_A_LAYER}
     folded = {name: FOLDER + layer for name, layer in quiet.items() if layer in crowded}
-    cards = [_file_card(name, kind, chains) for name, kind in kinds.items() if name not in folded]
+    cards = [
+        _file_card(name, kind, layer_of(name, named), chains) for name, kind in kinds.items() if name not in folded
+    ]
     cards += [
         Card(FOLDER + layer, "folder", count(n, "file"), "folded", 1, layer=layer) for layer, n in crowded.items()
     ]
     return cards, folded
 
 
-def _file_card(name: str, kind: str, chains: Chains) -> Card:
-    title = name.removeprefix(layer_of(name)) if name != "." else "the whole project"
-    card = Card(FILE + name, "file", title, kind, layer=layer_of(name))
+def _file_card(name: str, kind: str, layer: str, chains: Chains) -> Card:
+    title = name.removeprefix(layer) if layer.endswith("/") else name
+    card = Card(FILE + name, "file", title if name != "." else "the whole project", kind, layer=layer)
     if writers := {run: chains.runs[run].status for run in chains.writers.get(name, ()) if run in chains.runs}:
         card.edges = {run: _edge(status) for run, status in writers.items()}
         card.status = "stale" if "stale" in writers.values() else "output"

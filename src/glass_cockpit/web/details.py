@@ -15,9 +15,11 @@ from glass_cockpit.evidence.values import shown
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.project.cards import cards, find_card, links
 from glass_cockpit.project.chains import Chains
-from glass_cockpit.project.contents import Diff, Image, diff_from, image_of, is_image, on_disk, why_withheld
+from glass_cockpit.project.contents import Diff, Image, diff_from, image_of, is_image, why_withheld
 from glass_cockpit.project.replay import Past
 from glass_cockpit.project.research import with_flags
+from glass_cockpit.project.reviewing import file_findings
+from glass_cockpit.project.structure import Structure
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.events import DecisionAsked
 from glass_cockpit.web.canvas import FILE, FOLDER, OTHER_RUNS, RECORD_KINDS, layer_of
@@ -31,7 +33,7 @@ _MOST_IMAGES = 4
 
 def details(project: Project, card: str, against: str = "") -> str:
     """`against` is a run to compare a run with."""
-    if not project.has_log:
+    if not (project.has_log or card.startswith(FILE)):
         raise Refused("card-not-found", f"No card has the id {card!r}.", "cockpit canvas")
     with project.hasher.hurrying(True):
         if card.startswith(FILE):
@@ -143,6 +145,7 @@ def _file(project: Project, name: str) -> dict[str, Any]:
     return {
         "name": name,
         "summary": _summary(project, name),
+        "findings": file_findings(project, name),
         "changes": list(dict.fromkeys(change.what for change in changes)),
         "report": max(filter(None, reports), key=lambda report: report.order, default=None),
         "diff": _file_diff(project, name, [link.recorded.run for link in users[:1]], verdicts),
@@ -154,15 +157,8 @@ def _file(project: Project, name: str) -> dict[str, Any]:
 
 
 def _summary(project: Project, name: str) -> str:
-    """A Python file's own first sentence."""
-    import ast
-
-    if isinstance(project, Past) or not name.endswith(".py") or why_withheld(project, name):
-        return ""
-    try:
-        return project.redact(ast.get_docstring(ast.parse(on_disk(project, name) or b"")) or "").partition("\n\n")[0]
-    except (SyntaxError, ValueError, RecursionError, OSError):
-        return ""
+    is_shown = not (isinstance(project, Past) or why_withheld(project, name))
+    return project.redact(Structure(project).summary(name)) if is_shown else ""
 
 
 def _file_diff(project: Project, name: str, users: list[RunFinished], verdicts: list[Verdict]) -> Diff:
@@ -178,9 +174,9 @@ def _file_diff(project: Project, name: str, users: list[RunFinished], verdicts: 
 
 
 def _folder(project: Project, layer: str) -> dict[str, Any]:
-    chains = Chains(project.ledger, _standing_claims(project))
-    names = {name for link in chains.runs.values() for name in link.recorded.inputs if layer_of(name) == layer}
-    return {"layer": layer, "names": sorted(names)}
+    chains, named = Chains(project.ledger, _standing_claims(project)), Structure(project).named_layers
+    names = {name for link in chains.runs.values() for name in link.recorded.inputs}
+    return {"layer": layer, "names": sorted(name for name in names if layer_of(name, named) == layer)}
 
 
 def _other_runs(project: Project) -> dict[str, Any]:

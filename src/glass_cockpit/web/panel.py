@@ -17,10 +17,12 @@ from glass_cockpit.operations.wording import claim_counts
 from glass_cockpit.project.cards import Card
 from glass_cockpit.project.checking import check_project
 from glass_cockpit.project.deciding import decision_json, decisions_everywhere
+from glass_cockpit.project.doubts import claims_in_doubt
 from glass_cockpit.project.handing import current_handoff, has_handoff
 from glass_cockpit.project.manifest import name_and_version
 from glass_cockpit.project.replay import Past
 from glass_cockpit.project.reporting import unreported
+from glass_cockpit.project.reviewing import present_findings
 from glass_cockpit.project.session_checking import work_tree_record
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.decisions import Decision, logged_decisions, unfinished
@@ -94,7 +96,11 @@ def _standing(look: Look) -> dict[str, Any]:
         for change in verdict.changes if verdict.status != "accepted" else ():
             is_file = change.path and verdict.status != "contradicted"
             causes[f"file:{change.path}" if is_file else verdict.id, change.cause][verdict.id] = None
-    return {"counts": claim_counts(look.verdicts), "causes": sorted(causes.items(), key=lambda cause: -len(cause[1]))}
+    return {
+        "counts": claim_counts(look.verdicts),
+        "causes": sorted(causes.items(), key=lambda cause: -len(cause[1])),
+        "doubted": sum(verdict.status == "valid" and bool(verdict.warnings) for verdict in look.verdicts),
+    }
 
 
 def _waiting(look: Look) -> dict[str, Any]:
@@ -108,6 +114,11 @@ def _waiting(look: Look) -> dict[str, Any]:
 
 def _unreported(look: Look) -> dict[str, Any]:
     return {"paths": paths} if not look.is_past and (paths := unreported(look.project)) else {}
+
+
+def _review(look: Look) -> dict[str, Any]:
+    serious = [found for found in present_findings(look.project) if found.is_serious]
+    return {"findings": serious, "doubted": len(claims_in_doubt(look.project, serious))} if serious else {}
 
 
 def _problems(look: Look) -> dict[str, Any]:
@@ -186,6 +197,7 @@ SECTIONS: dict[str, Callable[[Look], dict[str, Any]]] = {
     "standing": _standing,
     "waiting": _waiting,
     "unreported": _unreported,
+    "review": _review,
     "problems": _problems,
     "handoff": _handoff,
     "session": _session,

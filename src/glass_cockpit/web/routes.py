@@ -11,16 +11,18 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from glass_cockpit.base.errors import CockpitError
+from glass_cockpit.graph.tour import LEVELS
 from glass_cockpit.operations.table import OPERATIONS
 from glass_cockpit.project.briefs import find_brief
 from glass_cockpit.project.view import Project
 from glass_cockpit.web.board import Board
 from glass_cockpit.web.briefs import brief_file, brief_html
 from glass_cockpit.web.canvas import FILE
+from glass_cockpit.web.code import architecture_tour, callers, code_view
 from glass_cockpit.web.details import details
 from glass_cockpit.web.pages import Denied, json_response, page
 from glass_cockpit.web.streams import event_stream
-from glass_cockpit.web.tours import tour
+from glass_cockpit.web.tours import claim_tour
 
 T = TypeVar("T")
 Handler = Callable[[Request, Board], Awaitable[Response]]
@@ -82,7 +84,20 @@ async def _details(request: Request, board: Board) -> Response:
 
 async def _tour(request: Request, board: Board) -> Response:
     card, at = (request.query_params.get(name, "") for name in ("card", "at"))
-    return json_response(await _look(request, board, lambda project: tour(project, card), at))
+    if card:
+        stops = await _look(request, board, lambda project: claim_tour(project, card), at)
+    else:
+        stops = await _look(request, board, architecture_tour)
+    return json_response({"levels": LEVELS, "stops": [stop._asdict() for stop in stops]})
+
+
+async def _code(request: Request, board: Board) -> Response:
+    return json_response(await _look(request, board, code_view))
+
+
+async def _callers(request: Request, board: Board) -> Response:
+    card = "" if "at" in request.query_params else request.query_params.get("card", "")
+    return json_response({"html": await _look(request, board, lambda project: callers(project, card))})
 
 
 async def _brief(request: Request, board: Board) -> Response:
@@ -122,6 +137,8 @@ _HANDLERS: dict[str, Handler] = {
     "GET /api/replay": _replay,
     "GET /api/details": _details,
     "GET /api/tour": _tour,
+    "GET /api/code": _code,
+    "GET /api/callers": _callers,
     "GET /api/brief": _brief,
     "GET /briefs/{id}.html": _brief_file,
     "POST /api/{operation:path}": _write,

@@ -14,7 +14,6 @@ from glass_cockpit.web.canvas import FILE
 from glass_cockpit.web.details import find_verdict
 from glass_cockpit.web.pages import as_value, duration
 
-LEVELS = ("non-technical", "junior", "experienced")
 _MOST_FILES = 8
 _MEANINGS = {
     "valid": "It holds: nothing that went into it has changed.",
@@ -32,16 +31,15 @@ _SINCE = {
 
 
 class Stop(NamedTuple):
-    card: str
+    cards: list[str]
     title: str
-    texts: tuple[str, str, str]
+    texts: tuple[str, ...]
     """One for each level."""
 
 
-def tour(project: Project, card: str) -> dict[str, object]:
+def claim_tour(project: Project, card: str) -> list[Stop]:
     with project.hasher.hurrying(True):
-        stops = list(_claim_tour(project, find_verdict(project, card)))
-    return {"levels": LEVELS, "stops": [stop._asdict() for stop in stops]}
+        return list(_claim_tour(project, find_verdict(project, card)))
 
 
 def _claim_tour(project: Project, verdict: Verdict) -> Iterator[Stop]:
@@ -49,14 +47,14 @@ def _claim_tour(project: Project, verdict: Verdict) -> Iterator[Stop]:
     cited = some([f"{c.path}{'#' * bool(c.field)}{c.field} = {as_value(c.value)}" for c in verdict.citations])
     plain = f"This is a result that someone reported: “{verdict.text}”."
     junior = f"{plain} It is not taken on trust, but tied to a value that a recorded run wrote: {cited}."
-    yield Stop(verdict.id, "The claim", (plain, junior, f"{verdict.id} cites {cited}."))
+    yield Stop([verdict.id], "The claim", (plain, junior, f"{verdict.id} cites {cited}."))
     yield from (_run_stop(link) for link in chains.runs.values())
     names = dict.fromkeys([*chains.blamed, *(name for link in chains.runs.values() for name in link.recorded.inputs)])
     yield from (_file_stop(project, chains, name) for name in list(names)[:_MOST_FILES])
     reasons = some(verdict.reasons)
     settle = f" To settle it: {verdict.rerun}" if verdict.rerun and verdict.status == "recheck" else ""
     texts = meaning, f"{meaning} {reasons}".strip(), f"{verdict.status}. {reasons or 'No dependency differs'}.{settle}"
-    yield Stop(verdict.id, "Where it stands", texts)
+    yield Stop([verdict.id], "Where it stands", texts)
 
 
 def _run_stop(link: Link) -> Stop:
@@ -64,7 +62,7 @@ def _run_stop(link: Link) -> Stop:
     state = _SINCE[link.status]
     wrote = some([output.path for output in run.outputs]) or "nothing"
     return Stop(
-        run.run,
+        [run.run],
         "A run behind it",
         (
             f"A program did this part of the work, and Cockpit noted everything that it used. {state}",
@@ -85,7 +83,7 @@ def _file_stop(project: Project, chains: Chains, name: str) -> Stop:
     used = f" Only what the run reached counts: {functions}." if functions else " Any change to it counts."
     state = f" Since then: {changes}." if changes else ""
     return Stop(
-        FILE + name,
+        [FILE + name],
         name,
         (
             f"This file {role}.{' It is not as it was, and that is the trouble.' if changes else ''}",

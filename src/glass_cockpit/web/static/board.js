@@ -1,8 +1,10 @@
 // The board: it keeps the present as the server streams it, and shows that or a moment of the past.
 
-import { light, reveal, showCards } from "./canvas.js";
+import { camera, light, reveal, showCards } from "./canvas.js";
+import { readCode } from "./code.js";
 import { byId, fill, wordTimes } from "./dom.js";
 import "./handling.js";
+import { layOut, layOutCode } from "./layout.js";
 import { listen } from "./live.js";
 import { follow, place } from "./place.js";
 import { read } from "./reading.js";
@@ -11,7 +13,9 @@ import { search } from "./search.js";
 import { showTour } from "./tour.js";
 import { lockForms } from "./writing.js";
 
-let present = null, past = null, drawn = null, chosen;
+let present = null, past = null, code = new Map(), drawn = null, chosen;
+
+const isCode = () => place().view === "code";
 
 /** A card that did not change stays the same object, which is how the canvas knows to leave it alone. */
 function updated(board, update) {
@@ -30,19 +34,38 @@ function show() {
   document.body.classList.toggle("troubled", Boolean(trouble));
   byId("trouble").hidden = !trouble;
   byId("trouble").textContent = trouble ? `This may be out of date. ${trouble.message} → ${trouble.fix}` : "";
-  byId("empty").hidden = Boolean(board.cards.size || past || trouble);
+  byId("empty").hidden = Boolean(board.cards.size || past || trouble || isCode());
   for (const part of document.querySelectorAll("[data-part]")) fill(part, board.parts[part.dataset.part] ?? "");
   lockForms();
-  if (drawn !== board.cards) {
-    showCards((drawn = board.cards));
+  const cards = isCode() ? code : board.cards;
+  if (drawn !== cards) {
+    showCards((drawn = cards), isCode() ? layOutCode : layOut);
     search();
   }
   const names = [".standing h2", ".summary h1"].map((selector) => document.querySelector(selector)?.textContent.trim());
   document.title = [...names, "Cockpit"].filter(Boolean).join(" · ");
 }
 
+function showCode(cards) {
+  const isFirst = !code.size;
+  code = cards;
+  show();
+  if (isFirst) reveal(chosen);
+}
+
+function switchView() {
+  byId("to-code").ariaCurrent = isCode() ? "page" : null;
+  byId("to-board").ariaCurrent = isCode() ? null : "page";
+  if (isCode() === document.body.classList.contains("code")) return;
+  document.body.classList.toggle("code");
+  camera.isOwn = false;
+  show();
+  if (isCode()) readCode(showCode);
+}
+
 function arrive({ at, card = "", tour }) {
   visit(at);
+  switchView();
   if (!tour || card !== chosen) light(card);
   if (card !== chosen) reveal((chosen = card));
   read();
@@ -64,6 +87,7 @@ listen("api/events", {
     if (!past) show();
     if (isFirst) arrive(place());
     else if (!past) read();
+    if (isCode() && !isFirst) readCode(showCode);
   },
 });
 

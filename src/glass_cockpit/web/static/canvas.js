@@ -4,7 +4,7 @@ import { Camera } from "./camera.js";
 import { cardElement } from "./cards.js";
 import { byId, element } from "./dom.js";
 import { chainOf, edgesOf } from "./graph.js";
-import { boundsOf, layOut } from "./layout.js";
+import { boundsOf } from "./layout.js";
 
 const NEAR = 500, FEW_CARDS = 120, FEW_EDGES = 12;
 const frame = byId("canvas"), world = byId("world");
@@ -15,7 +15,7 @@ export let cards = new Map(), boxes = new Map();
 export const camera = new Camera(frame, moved);
 camera.size = frame.getBoundingClientRect();
 
-export function showCards(latest) {
+export function showCards(latest, layOut) {
   const { boxes: placed, headings } = layOut(latest, (edges = edgesOf(latest)));
   [cards, boxes] = [latest, placed];
   byId("headings").replaceChildren(...headings.map(headingElement));

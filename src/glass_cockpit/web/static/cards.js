@@ -34,7 +34,7 @@ function linesOf(text, widthOf, room) {
 
 /** A file that nothing is wrong with takes one line, where its name leaves room for the word. */
 function isSlim(card, width) {
-  return card.kind === "file" && QUIET_FILES.has(card.status) && fonts.code(card.title) + fonts.detail(card.status) + 6 < width - SIDES;
+  return card.kind === "file" && !card.detail && QUIET_FILES.has(card.status) && fonts.code(card.title) + fonts.detail(card.status) + 6 < width - SIDES;
 }
 
 export function heightOf(card, width) {

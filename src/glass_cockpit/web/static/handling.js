@@ -11,7 +11,7 @@ const frame = byId("canvas");
 let press = null, saving = Promise.resolve();
 
 const idOf = (event) => event.target.closest(".card")?.dataset.id;
-const canMove = (id) => id && !["runs", "folder"].includes(cards.get(id).kind) && !document.body.matches(".view-only, .past");
+const canMove = (id) => id && !["runs", "folder"].includes(cards.get(id).kind) && !document.body.matches(".view-only, .past, .code");
 
 function moveTo(id, x, y) {
   if (!boxes.has(id)) return;
@@ -81,7 +81,7 @@ frame.addEventListener("keydown", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || byId("brief").open) return;
-  if (event.key === "Escape" && place().card) byId(place().tour ? "tour-end" : "close-details").click();
+  if (event.key === "Escape" && (place().card || place().tour)) byId(place().tour ? "tour-end" : "close-details").click();
   if (event.target.matches("input:not([type=range]), select")) return;
   if (event.key === "/") {
     event.preventDefault();

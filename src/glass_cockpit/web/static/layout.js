@@ -3,7 +3,8 @@
 import { heightOf } from "./cards.js";
 
 const GAP = 10, WIDEST_GAP = 32, GROUP_GAP = 18;
-const HEADING = 26, HEADING_LINE = 16, HEADING_LETTERS = 22;
+const HEADING = 26, HEADING_LINE = 16, HEADING_LETTER = 7.3;
+const CODE_WIDTH = 232, CODE_GAP = 56, FEWEST_IN_A_COLUMN = 8;
 // Past these, what is broken goes first, since nobody sees them all at once.
 const MANY_CLAIMS = 30, MANY_FILES = 10;
 const URGENCY = { contradicted: 0, changed: 0, recheck: 1, stale: 1, unknown: 2, accepted: 3 };
@@ -36,10 +37,10 @@ export function layOut(cards, { into }) {
     const rank = (a, b) =>
       urgency(a) - urgency(b) || levels.get(a) - levels.get(b) || (a.kind === "runs") - (b.kind === "runs") ||
       (a.order ?? 0) - (b.order ?? 0) || (a.id < b.id ? -1 : 1);
-    const groups = lane.layers ? layersOf(ofKinds(lane.layers).sort(rank)) : Object.entries(lane.groups).map(([title, kinds]) => [title, ofKinds(kinds).sort(rank)]);
+    const groups = lane.layers ? layersOf(ofKinds(lane.layers).sort(rank), "Code and data") : Object.entries(lane.groups).map(([title, kinds]) => [title, ofKinds(kinds).sort(rank)]);
     for (const [title, members] of groups.filter(([, members]) => members.length)) {
       headings.push({ title, x, y, width: lane.width, isPath: title.endsWith("/") });
-      y += HEADING + HEADING_LINE * Math.floor((title.length - 1) / HEADING_LETTERS);
+      y += headingHeight(title, lane.width);
       // A few files spread down the height of the runs, which keeps their edges apart.
       const gap = lane.layers && groups.length === 1 ? Math.min(WIDEST_GAP, spacing(members, lane.width, depth - y)) : GAP;
       for (const card of members) {
@@ -59,6 +60,40 @@ export function layOut(cards, { into }) {
   return { boxes, headings };
 }
 
+/** The code's view: communities in columns, and in each, a file above those that it uses. */
+export function layOutCode(cards, { into, out }) {
+  const boxes = new Map(), headings = [];
+  const used = ({ id }) => into.get(id).length - out.get(id).length;
+  const total = (members, measure) => members.reduce((sum, card) => sum + measure(card), 0);
+  const groups = layersOf([...cards.values()].sort((a, b) => used(a) - used(b)), "Other files");
+  const rank = ([, members]) => (members[0].layer ? total(members, used) : Infinity);
+  groups.sort((a, b) => rank(a) - rank(b));
+  const length = total([...cards.values()], (card) => heightOf(card, CODE_WIDTH) + GAP);
+  // About as wide as a screen is, for its height.
+  const depths = Array(Math.ceil(Math.sqrt((2 * length) / (CODE_WIDTH + CODE_GAP)))).fill(0);
+  const longest = Math.max(FEWEST_IN_A_COLUMN, Math.ceil(cards.size / depths.length));
+  for (const [title, members] of groups.flatMap((group) => pieces(group, longest))) {
+    const column = depths.indexOf(Math.min(...depths)), x = column * (CODE_WIDTH + CODE_GAP);
+    let y = depths[column];
+    headings.push({ title, x, y, width: CODE_WIDTH, isPath: true });
+    y += headingHeight(title, CODE_WIDTH);
+    for (const card of members) {
+      boxes.set(card.id, { x, y, width: CODE_WIDTH, height: heightOf(card, CODE_WIDTH) });
+      y += heightOf(card, CODE_WIDTH) + GAP;
+    }
+    depths[column] = y + GROUP_GAP;
+  }
+  return { boxes, headings };
+}
+
+function pieces([title, members], longest) {
+  return Object.values(Object.groupBy(members, (_, place) => Math.floor(place / longest))).map((piece) => [title, piece]);
+}
+
+function headingHeight(title, width) {
+  return HEADING + HEADING_LINE * Math.floor(((title.length - 1) * HEADING_LETTER) / width);
+}
+
 function spacing(members, width, room) {
   const filled = members.reduce((sum, card) => sum + heightOf(card, width), 0);
   return Math.max(GAP, (room - filled) / Math.max(1, members.length - 1));
@@ -69,8 +104,8 @@ function runHeights(claim, cards) {
   return runs.filter((card) => card?.kind === "run").map((run) => heightOf(run, LANES[2].width));
 }
 
-function layersOf(files) {
-  return [...Map.groupBy(files, (card) => card.layer || "Code and data")];
+function layersOf(files, unnamed) {
+  return [...Map.groupBy(files, (card) => card.layer || unnamed)];
 }
 
 export function boundsOf(boxes) {

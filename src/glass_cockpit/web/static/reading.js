@@ -28,12 +28,15 @@ function reader(path, container) {
 }
 
 const readDetails = reader("details", byId("details-body")), readBrief = reader("brief", byId("brief-body"));
+const readCallers = reader("callers", byId("callers"));
 
 export function read() {
   const { card, against, brief, at } = place();
   byId("details").hidden = !card;
   byId("overview").classList.toggle("aside", Boolean(card));
   readDetails(card && { card, against, at });
+  byId("callers").hidden = !card?.startsWith("file:");
+  readCallers(!byId("callers").hidden && { card, at });
   readBrief(brief && { id: brief, at });
   if (brief) byId("brief-file").href = `briefs/${encodeURIComponent(brief)}.html`;
   if (brief && !dialog.open) dialog.showModal();

@@ -1,6 +1,6 @@
 // Stepping through a tour. The server tells each stop at every level.
 
-import { light, reveal } from "./canvas.js";
+import { light, reveal, showMatches } from "./canvas.js";
 import { ask, byId, complain } from "./dom.js";
 import { go, place } from "./place.js";
 
@@ -10,10 +10,11 @@ let stops = [];
 const step = (by) => go({ tour: Number(place().tour) + by }, true);
 
 export async function showTour() {
-  const { card, tour, at } = place();
-  if (!card || !tour) return void (box.hidden = true);
+  const { card, tour, at, view } = place();
+  if (!box.hidden) showMatches(null);
+  if (!tour || !(card || view)) return void (box.hidden = true);
   const answer = await ask("tour", { card, at }).catch(complain);
-  if (!answer || place().tour !== tour) return;
+  if (!answer?.stops.length || place().tour !== tour) return;
   stops = answer.stops;
   if (!level.length) level.append(...answer.levels.map((name) => new Option(name)));
   tell();
@@ -29,8 +30,9 @@ function tell() {
   byId("tour-next").onclick = () => (number < stops.length ? step(1) : go({ tour: "" }));
   if (isStart || (number === 1 && document.activeElement === byId("tour-back"))) byId("tour-next").focus();
   byId("tour-back").disabled = number === 1;
-  light(place().card, stop.card);
-  reveal(stop.card, box.offsetHeight + 24);
+  if (place().card) light(place().card, stop.cards[0]);
+  else showMatches(new Set(stop.cards));
+  reveal(stop.cards[0], box.offsetHeight + 24);
 }
 
 level.onchange = tell;
