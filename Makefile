@@ -8,7 +8,7 @@ ESLINT := node_modules/.bin/eslint
 .PHONY: demo screenshot test lint docs bench
 
 $(BIN)/cockpit: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Needs Python 3.15 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(PIP) -e .
 	@touch $@

@@ -14,7 +14,7 @@ def in_modes(cases, modes):
         pytest.param(case, version, strace, id=f"{case.name}-{version}-{'strace' if strace else 'no-strace'}")
         for case in cases
         for version, strace in modes
-        if (version == "3.12" or "3.12" not in case.needs) and (strace or "strace" not in case.needs)
+        if (version != "3.11" or "3.12" not in case.needs) and (strace or "strace" not in case.needs)
     ]
 
 
@@ -59,7 +59,7 @@ def result_after_the_edit(folder, case, version):
 
 @pytest.mark.parametrize(
     ("case", "version", "strace"),
-    in_modes(code.CASES, [("3.11", False), ("3.12", True)]) + in_modes(data.CASES, [("3.11", True), ("3.12", False)]),
+    in_modes(code.CASES, [("3.11", False), ("3.15", True)]) + in_modes(data.CASES, [("3.11", True), ("3.15", False)]),
 )
 def test_the_verdict_follows_the_result(tmp_path, case, version, strace):
     repo = prepared(tmp_path / "recorded", case, version)

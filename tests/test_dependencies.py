@@ -134,7 +134,7 @@ def test_ignored_paths_are_no_dependency(repo):
     assert repo.status() == "recheck"
 
 
-@pytest.mark.parametrize("version", ["3.9", "3.13"])
+@pytest.mark.parametrize("version", ["3.9", "3.12", "3.15"])
 def test_the_probe_sees_the_same_on_old_and_new_pythons(repo, version):
     repo.use_version(version)
     repo.use_strace(False)

@@ -1,11 +1,10 @@
 """Fingerprints see what code means and not how it is laid out, and are the same under every Python."""
 
 import json
-import subprocess
 
 import pytest
-from rig import find_python, require
 
+from glass_cockpit.base.hashing import digest
 from glass_cockpit.source import canonical
 from glass_cockpit.source.notebook import notebook_fingerprint
 from glass_cockpit.source.outliner import outline_source
@@ -47,11 +46,6 @@ match a:
     case A(x=True) as found: del found
 try: from . import a as b
 except* ValueError as error: raise X from error
-"""
-PRINT_TREE = """
-import runpy, sys
-ours = runpy.run_path(sys.argv[1])
-print(ours["canonical"](ours["parse"](sys.stdin.buffer.read())))
 """
 
 
@@ -119,12 +113,23 @@ def test_source_that_cannot_be_outlined_counts_by_its_bytes(source):
     assert first.frame != second.frame
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
-def test_every_python_sees_the_same_tree(version):
-    command = [require(find_python(version), f"Python {version}"), "-I", "-c", PRINT_TREE, canonical.__file__]
-    theirs = subprocess.run(command, input=(SOURCE + TRICKY).encode(), capture_output=True, check=True).stdout
-    assert (tree := canonical.parse(SOURCE + TRICKY))
-    assert theirs.decode().strip() == canonical.canonical(tree)
+def test_a_later_python_sees_the_tree_that_stored_logs_were_made_from():
+    assert digest(canonical.canonical(canonical.parse(SOURCE + TRICKY)).encode()) == "7b1c8e3921ada1ab85d94f6774cecac5"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("import a", "lazy import a"),
+        ("from a import b", "lazy from a import b"),
+        ("x = f'{a}'", "x = t'{a}'"),
+        ("x = t'{a!r}'", "x = t'{a!s}'"),
+        ("x = [a for a in b]", "x = [*a for a in b]"),
+        ("x = {**a for a in b}", "x = {**c for a in b}"),
+    ],
+)
+def test_the_newest_syntax_counts(one, other):
+    assert fingerprints(one) != fingerprints(other)
 
 
 def notebook(code, **cell):

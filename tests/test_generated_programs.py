@@ -104,7 +104,7 @@ def verdicts(random, repo):
         repo.write("out.json", recorded)
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.12"])
+@pytest.mark.parametrize("version", ["3.11", "3.15"])
 def test_an_edit_that_changes_the_result_is_never_valid(version):
     seen = Counter()
 

@@ -58,7 +58,7 @@ def test_it_agrees_with_the_engine_on_every_function_and_data_file_of_the_demo(r
     assert demo.statuses() == ["valid"] * 6 and demo.git("status --short") == ""
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.15"])
 def test_it_agrees_whether_reach_is_static_or_seen(repo, version):
     repo.use_version(version)
     source = """

@@ -1,4 +1,4 @@
-"""Edits to Python code. Each runs on Python 3.11, where reach is static, and on 3.12, where it is watched."""
+"""Edits to Python code. Each runs on Python 3.11, where reach is static, and on 3.15, where it is watched."""
 
 from cases import code_classes, code_definitions, code_launching, code_reflection, code_tests
 

@@ -1,6 +1,7 @@
 """Times as the log writes them, and ages as people say them."""
 
 import time
+lazy from datetime import datetime
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
@@ -15,11 +16,10 @@ def utc_now() -> str:
 
 def seconds_since(logged: str) -> float:
     """A time that cannot be read counts as long ago, and one in the future as now."""
-    from datetime import datetime
 
     try:
         return max(0.0, time.time() - datetime.fromisoformat(logged).timestamp())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return time.time()
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from glass_cockpit.base.checkout import FOLDER
 from glass_cockpit.base.errors import CockpitError
@@ -45,7 +46,6 @@ def parse_config(content: bytes) -> Config:
     settings = [line for line in content.split(b"\n") if line[:1] not in (b"", b"#")]
     if parts := _UNTOUCHED.get(tuple(settings)):
         return Config(parts)
-    import tomllib
 
     if len(content) > CONFIG_BYTES:
         raise _invalid("it is larger than 4 MB")

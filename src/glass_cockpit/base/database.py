@@ -4,11 +4,9 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from glass_cockpit.base.checkout import Checkout
-
-T = TypeVar("T")
 
 
 class Database:
@@ -23,13 +21,13 @@ class Database:
             if os.path.isdir(checkout.folder):
                 self._path = f"{checkout.local}/{name}-{checkout.host}.sqlite"
             self._connect()
-        except (OSError, sqlite3.DatabaseError):
+        except OSError, sqlite3.DatabaseError:
             self._abandon()
 
     def rows(self, query: str, *values: object) -> list[Any]:
         return self.guarded(lambda: self.connection.execute(query, values).fetchall())
 
-    def guarded(self, work: Callable[[], T]) -> T:
+    def guarded[T](self, work: Callable[[], T]) -> T:
         try:
             return work()
         except sqlite3.DatabaseError:

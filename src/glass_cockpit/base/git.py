@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
+lazy import subprocess
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import stat_or_none
@@ -51,7 +52,6 @@ class Git:
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
         """Starts git. What is returned gives it its input, and waits for its output or raises CockpitError."""
-        import subprocess
 
         if guard:
             # A submodule has a configuration of its own.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+lazy import difflib
 
 # C0 and C1 controls, the marks that reorder text, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,7 +13,7 @@ class Styled(str):
 
     style: str
 
-    def __new__(cls, text: str, style: str) -> "Styled":
+    def __new__(cls, text: str, style: str) -> Styled:
         styled = super().__new__(cls, text)
         styled.style = style
         return styled
@@ -45,6 +46,5 @@ def some(items: Sequence[str], most: int = 3) -> str:
 
 
 def nearest(word: str, choices: Iterable[str], most: int = 5) -> list[str]:
-    import difflib
 
     return difflib.get_close_matches(word, list(choices), most, cutoff=0.3)

@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+lazy from difflib import SequenceMatcher
 
 from glass_cockpit.base.hashing import digest
 
@@ -15,7 +16,6 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: list[bytes], new: list[bytes]) -> list[Hunk]:
-    from difflib import SequenceMatcher
 
     if max(len(old), len(new)) > _MOST_COMPARED_LINES:
         return [Hunk(0, tuple(old), tuple(new))]

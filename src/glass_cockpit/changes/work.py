@@ -17,6 +17,7 @@ from glass_cockpit.evidence.events import FileRestored, holds
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.remaking import was_remade
 from glass_cockpit.evidence.snapshots import Snapshots
+lazy from glass_cockpit.source.notebook import written_text
 
 GONE = "gone"
 _MOST_WRITERS = 200
@@ -100,7 +101,7 @@ class Work:
             if os.path.exists(f"{whole}/.git"):
                 return digest(Git(whole).head.commit.encode())
             return self._ledger.disk.digest(path) or ("folder" if os.path.exists(whole) else GONE)
-        except (PermissionError, CockpitError):
+        except PermissionError, CockpitError:
             return "unreadable"
 
     def _without(self, paths: Sequence[str], is_settled: Callable[[str], bool]) -> list[str]:
@@ -186,6 +187,5 @@ class Work:
 def _compared(path: str, content: bytes) -> bytes:
     if not path.endswith(".ipynb"):
         return content
-    from glass_cockpit.source.notebook import written_text
 
     return written_text(content)

@@ -9,6 +9,7 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import nearest
 from glass_cockpit.operations.definition import Operation
 from glass_cockpit.operations.table import OPERATIONS
+lazy from glass_cockpit.cli.parser import COMMON_OPTIONS, parse_options
 
 _TAKES_A_VALUE = ("--repo", "--agent", "--input", "--on", "--sbatch", "--fleet")
 
@@ -31,7 +32,6 @@ def parse_arguments(words: Sequence[str]) -> Call:
     # Most calls have no options, and argparse would be a tenth of their time.
     if not (before or own) and (command or not any(p.is_required for p in OPERATIONS[name].parameters())):
         return Call(OPERATIONS[name], {"command": command} if command else {}, None, None)
-    from glass_cockpit.cli.parser import parse_options
 
     arguments = parse_options(OPERATIONS[name], [*before, *own, *(["CMD"] if command else [])])
     arguments |= {"command": command} if command else {}
@@ -77,7 +77,6 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def overview() -> str:
-    from glass_cockpit.cli.parser import COMMON_OPTIONS
 
     commands = _listed(list(OPERATIONS))
     options = [f"  {usage:<14}{meaning}" for usage, meaning in COMMON_OPTIONS.items()]

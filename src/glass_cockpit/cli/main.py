@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import NoReturn
+lazy import resource
+lazy import signal
 
 from glass_cockpit.base.actor import find_actor
 from glass_cockpit.base.checkout import find_checkout
@@ -78,9 +80,6 @@ def _open_missing_streams() -> None:
 def _exit(status: int) -> NoReturn:
     """A negative status ends this process by that signal, so that a shell loop stops on Ctrl-C as it would have."""
     if status < 0:
-        import resource
-        import signal
-
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from typing import Self
+lazy import json
+
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import Line, Styled, printable
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import error_lines
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 _COLOURS = {
     **dict.fromkeys(("pass", "valid", "succeeded", "fresh", "added", "verified", "done"), "32"),
@@ -53,7 +54,6 @@ def print_error(error: CockpitError, as_json: bool) -> None:
 
 
 def _print_json(data: object) -> None:
-    import json
 
     _write(1, json.dumps(data, allow_nan=False) + "\n")
 
@@ -107,8 +107,6 @@ class HashingProgress:
         if not os.isatty(2):
             print_lines([f"cockpit: hashing {path} and any other new inputs; this is done once"], 2)
             return
-        from rich.console import Console
-        from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
         columns = (TextColumn("hashing {task.description}", markup=False), BarColumn(), DownloadColumn())
         self._bar = Progress(*columns, console=Console(stderr=True), transient=True)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.operations.definition import Operation, Parameter
+lazy from glass_cockpit.cli.structured import read_structured
 
 COMMON_OPTIONS = {
     "--repo PATH": "The project's folder. By default COCKPIT_REPO, else the nearest above.",
@@ -72,6 +73,5 @@ def _options(parameter: Parameter) -> dict[str, Any]:
 
 
 def _structured(parameter: Parameter, typed: str) -> object:
-    from glass_cockpit.cli.structured import read_structured
 
     return read_structured(parameter, typed)

@@ -18,6 +18,7 @@ from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.visibility import MOST_LISTED
 from glass_cockpit.recorder.packages import metadata_folders
 from glass_cockpit.recorder.places import is_clutter, is_ignored
+lazy from glass_cockpit.source.notebook import notebook_fingerprint
 
 _COCKPITS_OWN = ("cockpit", "casp", "session-logs")
 
@@ -62,11 +63,8 @@ def _file(need: needs.File, disk: Disk, _: History) -> Iterator[Change]:
 def _notebook(need: needs.Notebook, disk: Disk, _: History) -> Iterator[Change]:
     if not (digest := disk.digest(need.path)):
         yield _gone(need)
-    elif digest != need.digest:
-        from glass_cockpit.source.notebook import notebook_fingerprint
-
-        if (cells := notebook_fingerprint(disk.content(need.path))) != need.cells:
-            yield Change(need.path, "its code cells changed", cells)
+    elif digest != need.digest and (cells := notebook_fingerprint(disk.content(need.path))) != need.cells:
+        yield Change(need.path, "its code cells changed", cells)
 
 
 def _field(need: needs.Field, disk: Disk, _: History) -> Iterator[Change]:

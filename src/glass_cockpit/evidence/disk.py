@@ -15,6 +15,9 @@ from glass_cockpit.evidence.needs import Folder
 from glass_cockpit.evidence.trail import Question, Trail
 from glass_cockpit.source.library import Library
 from glass_cockpit.source.outline import Outline
+lazy from glass_cockpit.evidence.documents import readable_document
+lazy from glass_cockpit.evidence.walking import walk, walk_visible
+lazy from glass_cockpit.recorder.scratch import run_writing
 
 _SEPARATOR = "\n"
 # Asked by an answer that can change while the disk does not, so that no verdict is kept on it.
@@ -84,7 +87,6 @@ class Disk:
 
     def document(self, name: str) -> object:
         """None if it has no fields that can be read."""
-        from glass_cockpit.evidence.documents import readable_document
 
         return self._trail.once(("document", name), lambda: readable_document(name, self.content(name)))
 
@@ -93,7 +95,6 @@ class Disk:
         return self.library.outline(digest, lambda: self.content(name)) if digest else None
 
     def run_writing(self, name: str) -> str | None:
-        from glass_cockpit.recorder.scratch import run_writing
 
         if run := run_writing(self.checkout, self.checkout.path(name)):
             self._trail.note(_PASSING)
@@ -144,7 +145,7 @@ def _kind(path: str) -> tuple[bool, str]:
 def _entries(path: str) -> tuple[list[str] | None, str]:
     try:
         entries = sorted(map(as_name, os.listdir(path)))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None, ""
     return entries, short_digest("/".join(entries))
 
@@ -166,7 +167,6 @@ def _is_module_file(entry: str, suffix: str) -> bool:
 
 
 def _files(path: str, patterns: str, skipped: str, how: str) -> tuple[dict[str, os.stat_result] | None, str | None]:
-    from glass_cockpit.evidence.walking import walk, walk_visible
 
     if not os.path.isdir(path):
         return None, ""

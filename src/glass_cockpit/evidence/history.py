@@ -20,6 +20,7 @@ from glass_cockpit.evidence.events import (
 from glass_cockpit.evidence.trail import Trail
 from glass_cockpit.log.event import type_name
 from glass_cockpit.log.index import Index
+lazy from glass_cockpit.recorder.liveness import job_has_ended, process_birth
 
 
 class Claim(NamedTuple):
@@ -46,7 +47,6 @@ def run_status(run: RunEvent, host: str) -> str:
     """Only a run's own host, or Slurm, can tell that it is lost."""
     if isinstance(run, RunFinished):
         return run.status
-    from glass_cockpit.recorder.liveness import job_has_ended, process_birth
 
     assert isinstance(run, RunStarted)
     if run.host != host:
@@ -129,7 +129,7 @@ class History:
     def writers_of(self, path: str, digest: str) -> Iterator[RunFinished]:
         return self.index.newest_keyed(RunFinished, self._key(f"content {digest} {path}"))
 
-    def outputs(self) -> "OutputPaths":
+    def outputs(self) -> OutputPaths:
         self._key("outputs")
         return self._trail.once("outputs", lambda: OutputPaths(self.index.names("wrote")))
 

@@ -17,6 +17,7 @@ from glass_cockpit.evidence.needs import Code, File
 from glass_cockpit.evidence.staleness import Staleness
 from glass_cockpit.evidence.values import Redact, as_value, plain, same, shown, whole_file, written_value
 from glass_cockpit.evidence.verdict import Cited, Verdict
+lazy from glass_cockpit.evidence.agreement import Agreement
 
 _MISSING = Text("missing", "missing")
 
@@ -49,7 +50,7 @@ class Judge:
             id=made.claim,
             text=made.text,
             status=status,
-            citations=list(map(_cited, made.citations, best)),
+            citations=list(map(_cited, made.citations, best, strict=True)),
             changes=said(changes),
             warnings=[
                 *self._version_warnings([witness.run for witness in best if witness]),
@@ -101,7 +102,7 @@ class Judge:
         try:
             if self._disk.digest(citation.path) == output.digest:
                 return written_value(self._disk.document(citation.path), output, citation.field, self._redact), []
-        except (NotHashedYet, OSError):
+        except NotHashedYet, OSError:
             pass
         what = f"the log does not say what a later run wrote at {citation.field or 'it'}"
         return NOT_WRITTEN, [Change(citation.path, what, kind="unknown", run=run.run)]
@@ -234,7 +235,6 @@ def _status(claim: Claim, changes: list[Change], state: str) -> tuple[ClaimStatu
 
 
 def _objection(made: ClaimMade, values: list[Value], fresh: list[int]) -> str | None:
-    from glass_cockpit.evidence.agreement import Agreement
 
     try:
         return Agreement(made).objection(values, fresh)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -17,11 +16,9 @@ from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.trail import Question, Trail
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.log.index import Index, Position
-
-if TYPE_CHECKING:
-    from glass_cockpit.evidence.judge import Judge
-    from glass_cockpit.evidence.staleness import Staleness
-    from glass_cockpit.evidence.values import Redact
+lazy from glass_cockpit.evidence.judge import Judge
+lazy from glass_cockpit.evidence.staleness import Staleness
+lazy from glass_cockpit.evidence.values import Redact
 
 
 class _Kept(Struct):
@@ -36,21 +33,19 @@ class _Kept(Struct):
 class Ledger:
     """One look at the log and the disk. After either changes, make a new one."""
 
-    def __init__(self, checkout: Checkout, index: Index, hasher: Hasher, redact: "Redact") -> None:
+    def __init__(self, checkout: Checkout, index: Index, hasher: Hasher, redact: Redact) -> None:
         self.checkout, self.redact = checkout, redact
         self._index, self._cache, self._trail = index, hasher.cache, Trail()
         self.history = History(index, self._trail)
         self.disk = Disk(checkout, hasher, self._trail)
 
     @cached_property
-    def staleness(self) -> "Staleness":
-        from glass_cockpit.evidence.staleness import Staleness
+    def staleness(self) -> Staleness:
 
         return Staleness(self.history, self.disk, self._trail)
 
     @cached_property
-    def judge(self) -> "Judge":
-        from glass_cockpit.evidence.judge import Judge
+    def judge(self) -> Judge:
 
         return Judge(self.history, self.disk, self.staleness, self.redact)
 

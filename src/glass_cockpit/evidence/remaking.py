@@ -16,5 +16,5 @@ def present_version(ledger: Ledger, path: str) -> str:
     """Empty for a folder, and for a file that is gone or too large to hash now."""
     try:
         return ledger.disk.digest(path) or ""
-    except (NotHashedYet, OSError):
+    except NotHashedYet, OSError:
         return ""

@@ -15,6 +15,7 @@ from glass_cockpit.evidence.events import ManifestLogged, Resumed, RunFinished
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.needs import Code, File, Produced
 from glass_cockpit.evidence.trail import Trail
+lazy from glass_cockpit.evidence.code_changes import code_changes
 
 
 class Staleness:
@@ -86,8 +87,6 @@ class Staleness:
                 changes += (found := check_need(need, self._disk, self._history))
                 readable += [need] if isinstance(need, Code) and not found else []
         if edited := [need for need in readable if self._disk.digest(need.path) != need.digest]:
-            from glass_cockpit.evidence.code_changes import code_changes
-
             changes = code_changes(edited, readable, self._disk.outline, manifest.test_names) + changes
         return changes
 

@@ -1,9 +1,8 @@
 """Remembering which questions an answer rested on, so that it can be kept until one of them changes."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Question = tuple[str, ...]
 
 
@@ -15,7 +14,7 @@ class Trail:
     def note(self, question: Question) -> None:
         self._asked.add(question)
 
-    def follow(self, work: Callable[[], T]) -> tuple[T, set[Question]]:
+    def follow[T](self, work: Callable[[], T]) -> tuple[T, set[Question]]:
         """The result of some work, and all that it asked."""
         outer, self._asked = self._asked, set()
         try:
@@ -24,7 +23,7 @@ class Trail:
             outer |= self._asked
             self._asked = outer
 
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """Do the work the first time only. Each caller still rests on what it asked."""
         if key not in self._known:
             self._known[key] = self.follow(work)

@@ -5,6 +5,7 @@ import os
 from glass_cockpit.base.files import is_under, read_bytes
 from glass_cockpit.base.limits import MARKDOWN_BYTES
 from glass_cockpit.fleet.folder import Entry, Fleet
+lazy from glass_cockpit.fleet.ideas import read_ideas
 
 NAMES = ("SPEC.md", "STATUS.md", "IDEAS.md", "HANDOFF.md")
 
@@ -30,8 +31,6 @@ def project_documents(fleet: Fleet, entry: Entry) -> dict[str, str]:
     if not found["SPEC.md"] and (checkout := fleet.checkout_of(entry)):
         found["SPEC.md"] = read_document(checkout, "SPEC.md")
     if entry.planning_task:
-        from glass_cockpit.fleet.ideas import read_ideas
-
         ideas = [idea for idea in read_ideas(fleet) if idea.id.lower() == entry.planning_task.lower()]
         found |= {f"{idea.id}/NOTES.md": read_document(idea.folder, "NOTES.md") for idea in ideas}
     return {name: text for name, text in found.items() if text}

@@ -78,7 +78,7 @@ def _edit(path: str, change: Callable[[str], str], expected: Callable[[dict[str,
         text = old.decode()
         new = (_BOM * text.startswith(_BOM) + change(text.removeprefix(_BOM))).encode()
         is_right = parse_fields(new) == expected(parse_fields(old))
-    except (Unreadable, Broken, UnicodeError):
+    except Unreadable, Broken, UnicodeError:
         is_right = False
     if not is_right:
         message = f"{path} is laid out in a way that cannot be edited safely. It was not changed."

@@ -5,6 +5,10 @@ import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
+lazy import subprocess
+lazy import tempfile
+
+lazy import msgspec
 
 from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.base.text import shorten, storable
@@ -79,7 +83,6 @@ def ask(fleet: Fleet, host: Host, request: Request) -> Reading:
 
 
 def last_reading(fleet: Fleet, host: Host, fault: str, fix: str = "") -> Reading:
-    import msgspec
 
     with suppress(OSError, ValueError):
         kept = read_bytes(f"{fleet.root}/.local/{file_name(host)}.json")
@@ -89,7 +92,6 @@ def last_reading(fleet: Fleet, host: Host, fault: str, fix: str = "") -> Reading
 
 
 def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
-    import msgspec
 
     answer = ssh(fleet, host, [probe.COMMAND], json.dumps(request))
     if answer.status == 255:
@@ -102,14 +104,12 @@ def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
         if (found := json.loads(said.partition("\n")[0]))["version"] != probe.VERSION:
             raise _unreachable(host, "its probe is of another release", _INSTALL)
         return msgspec.convert(found, Report)
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise _unreachable(host, "its probe's answer cannot be read", _INSTALL) from None
 
 
 def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: str = "") -> Answer:
     """A host with no key in the fleet folder is reached with the one that its ssh configuration names."""
-    import subprocess
-    import tempfile
 
     options = [*_OPTIONS, "LogLevel=INFO" if forward else "ClearAllForwardings=yes"]
     words = [*(["-F", fleet.ssh_config] if fleet.ssh_config else []), *(["-W", forward] if forward else [])]

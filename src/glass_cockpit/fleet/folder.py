@@ -60,7 +60,7 @@ class Host(NamedTuple):
     docker_socket: str = ""
 
 
-def find_fleet(chosen: str | None = None) -> "Fleet":
+def find_fleet(chosen: str | None = None) -> Fleet:
     settings = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
     root = os.path.abspath(os.path.expanduser(chosen or os.environ.get("COCKPIT_FLEET") or f"{settings}/cockpit/fleet"))
     if os.path.exists(root) and not os.path.isdir(root):

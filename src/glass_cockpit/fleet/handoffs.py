@@ -76,6 +76,6 @@ def _time(fields: Fields, key: str) -> str:
         if typed := fields.text(key):
             found = datetime.fromisoformat(typed)
             return utc_time(found.replace(tzinfo=found.tzinfo or UTC).timestamp())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise fields.wrong(key, "must be a time such as 2027-01-05T09:30:00Z") from None
     return ""

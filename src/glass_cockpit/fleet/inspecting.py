@@ -6,14 +6,12 @@ import select
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from subprocess import DEVNULL, PIPE, Popen
 
 from glass_cockpit.base.checkout import FOLDER, STATE_FILES
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.fleet.probe import git_environment, start_all
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 SECONDS = 20
 
@@ -58,14 +56,13 @@ def start_inspecting(roots: Sequence[str]) -> Callable[[], dict[str, Inspection]
     return finish
 
 
-def _start_inspector() -> "Popen[bytes]":
-    from subprocess import DEVNULL, PIPE, Popen
+def _start_inspector() -> Popen[bytes]:
 
     command = [sys.executable, "-P", "-m", "glass_cockpit.fleet.inspector"]
     return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=git_environment(), process_group=0)
 
 
-def _ask(inspector: "Popen[bytes]", root: str) -> Inspection | None:
+def _ask(inspector: Popen[bytes], root: str) -> Inspection | None:
     assert inspector.stdin and inspector.stdout
     with suppress(OSError, ValueError):
         os.write(inspector.stdin.fileno(), f"{json.dumps(os.path.realpath(root))}\n".encode())
@@ -77,7 +74,7 @@ def _ask(inspector: "Popen[bytes]", root: str) -> Inspection | None:
     return None
 
 
-def _stop(inspector: "Popen[bytes]") -> None:
+def _stop(inspector: Popen[bytes]) -> None:
     """With any git that it is waiting for."""
     with inspector, suppress(OSError):
         os.killpg(inspector.pid, 9)

@@ -16,6 +16,8 @@ from glass_cockpit.fleet.probe import Unread, guarding_options
 from glass_cockpit.project.checking import check_project
 from glass_cockpit.project.handing import current_handoff, has_handoff
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.handoff.views import snapshot
+lazy from glass_cockpit.project.deciding import decisions_everywhere
 
 
 def inspect(project: Project) -> dict[str, Any]:
@@ -31,14 +33,12 @@ def inspect(project: Project) -> dict[str, Any]:
 
 
 def _questions(project: Project) -> list[str]:
-    from glass_cockpit.project.deciding import decisions_everywhere
 
     return [decision.asked.question for decision, _ in decisions_everywhere(project) if decision.status == "open"]
 
 
 def _handoff(project: Project) -> dict[str, Any]:
     """The log knows of signs of life that `HANDOFF.yml` does not."""
-    from glass_cockpit.handoff.views import snapshot
 
     with project.hasher.hurrying(True):
         handoff = current_handoff(project)

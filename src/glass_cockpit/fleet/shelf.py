@@ -3,6 +3,8 @@
 import os
 import re
 
+lazy import yaml
+
 from glass_cockpit.base.checkout import FOLDER, Checkout
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.files import is_under, read_bytes, write_atomically
@@ -75,7 +77,6 @@ def publish(folder: str) -> None:
 
 def _with_inherited_checkpoint(folder: str, snapshot: bytes) -> bytes:
     """A start keeps the last checkpoint in view, whoever made it."""
-    import yaml
 
     data, note = yaml.safe_load(snapshot), foreign_note(folder)
     if not note or "next_step" in data["latest"]:

@@ -12,7 +12,7 @@ _ASK_EVERY, _TOO_OLD, _WORTH_A_WAIT = 8, 60, 0.5
 
 
 class _Call(threading.Thread):
-    def __init__(self, fleet: Fleet, host: Host, request: Request, before: "_Call | None") -> None:
+    def __init__(self, fleet: Fleet, host: Host, request: Request, before: _Call | None) -> None:
         super().__init__(daemon=True)
         self.fleet, self.question, self.began = fleet, (host, request), time.time()
         is_same = before and before.question == self.question

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 
@@ -10,8 +10,6 @@ from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.base.limits import CONFIG_BYTES, NESTING
 from glass_cockpit.base.text import shorten
-
-T = TypeVar("T")
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -76,10 +74,10 @@ class Fields(dict[str, Any]):
             raise self.wrong(key, "must be a list of words")
         return [item.strip() for item in items if item.strip()]
 
-    def part(self, key: str, main: str = "") -> "Fields":
+    def part(self, key: str, main: str = "") -> Fields:
         return self._as_fields(key, self.get(key) or Fields(self.line), main)
 
-    def each(self, key: str, main: str, read: Callable[["Fields"], T], faults: list[Unreadable]) -> list[T]:
+    def each[T](self, key: str, main: str, read: Callable[[Fields], T], faults: list[Unreadable]) -> list[T]:
         """A list's entries. A broken one spoils only itself. Plain text in place of one gives its `main` key."""
         found = []
         for item in self.listed(key):
@@ -89,7 +87,7 @@ class Fields(dict[str, Any]):
                 faults.append(fault)
         return found
 
-    def _as_fields(self, key: str, value: object, main: str) -> "Fields":
+    def _as_fields(self, key: str, value: object, main: str) -> Fields:
         if isinstance(value, Fields):
             return value
         if not (main and isinstance(value, str)):
@@ -103,7 +101,7 @@ def read_fields(path: str) -> Fields:
     """Empty if there is no such file."""
     try:
         return parse_fields(read_bytes(path, CONFIG_BYTES + 1))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return Fields()
     except OSError as error:
         raise Unreadable(f"it cannot be read: {error.strerror}") from None

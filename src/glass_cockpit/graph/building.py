@@ -16,6 +16,9 @@ from glass_cockpit.graph.languages import language_of
 from glass_cockpit.graph.model import Facts, Graph, unread
 from glass_cockpit.graph.python_links import link_python
 from glass_cockpit.graph.roles import why_not_source
+lazy from glass_cockpit.graph.python_facts import python_facts
+lazy from glass_cockpit.graph.tree_facts import tree_facts
+lazy from glass_cockpit.graph.tree_links import link_family
 
 _DECODER = msgspec.msgpack.Decoder(Facts)
 
@@ -31,8 +34,6 @@ def build_graph(checkout: Checkout, hasher: Hasher, paths: Iterable[str]) -> Gra
         families[language.family if (language := language_of(path)) else "python"][path] = facts
     link_python(graph, families.pop("python", {}))
     for family, files in families.items():
-        from glass_cockpit.graph.tree_links import link_family
-
         link_family(graph, family, files)
     return graph
 
@@ -54,9 +55,6 @@ def _parsed(path: str, content: bytes) -> Facts:
     if problem := why_not_source(path, content):
         return unread(problem)
     if language := language_of(path):
-        from glass_cockpit.graph.tree_facts import tree_facts
-
         return tree_facts(content, language)
-    from glass_cockpit.graph.python_facts import python_facts
 
     return python_facts(content)

@@ -47,7 +47,7 @@ def chains(node: ast.AST | None) -> list[str]:
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
             return _holding([node.elt])
         case ast.DictComp():
-            return _holding([node.value])
+            return _holding([node.value]) if node.value else [UNKNOWN]
         case None | ast.Constant(value=None):
             return []
     return [FOREIGN if isinstance(node, _LITERALS) else UNKNOWN]
@@ -82,7 +82,7 @@ def instances(annotation: ast.expr | None) -> list[str]:
         case ast.Constant(value=str(text)):
             try:
                 return instances(ast.parse(text, mode="eval").body)
-            except (SyntaxError, ValueError):
+            except SyntaxError, ValueError:
                 return []
         case ast.BinOp(left=left, right=right):
             return instances(left) + instances(right)

@@ -4,6 +4,9 @@ import os
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+lazy from networkx import Graph as Network
+lazy from networkx.algorithms.community import louvain_communities
+
 from glass_cockpit.base.text import some
 from glass_cockpit.graph.model import Edge, Graph
 from glass_cockpit.graph.roles import is_test_file
@@ -43,8 +46,6 @@ def shape_of(graph: Graph) -> Shape:
 
 
 def _groups(graph: Graph) -> list[list[int]]:
-    from networkx import Graph as Network
-    from networkx.algorithms.community import louvain_communities
 
     by_file = len(graph.nodes) > _MOST_SEPARATE_NODES and len(graph.files) > 1
     units = [graph.files[node.path] if by_file else place for place, node in enumerate(graph.nodes)]

@@ -15,6 +15,7 @@ from glass_cockpit.handoff.pinned import latest_here, when
 from glass_cockpit.log.event import Event, WriteRefused
 from glass_cockpit.log.index import Index
 from glass_cockpit.log.store import session_id
+lazy from glass_cockpit.recorder.scratch import runs_in_progress
 
 
 class Owner(NamedTuple):
@@ -46,7 +47,6 @@ def find_owner(ledger: Ledger, stale_after_minutes: float) -> Owner | None:
 
 def _signs(ledger: Ledger, last: Marker, seconds: float) -> Iterator[Event]:
     """This checkout's recent writes, and its runs in progress."""
-    from glass_cockpit.recorder.scratch import runs_in_progress
 
     for event in ledger.history.index.newest():
         if event.checkout == last.checkout and seconds_since(event.time) > seconds:

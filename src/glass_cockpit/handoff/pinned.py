@@ -4,7 +4,6 @@ Switching branch takes committed events away, and who owns the checkout must not
 """
 
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 
@@ -13,8 +12,6 @@ from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.handoff.events import Checkpointed, Entry, Released, Started
 from glass_cockpit.log.index import Index
 from glass_cockpit.log.store import checkout_id
-
-E = TypeVar("E", bound=Entry)
 
 PINNED = ("started", "released", "checkpoint in")
 
@@ -30,7 +27,7 @@ def pin_path(checkout: Checkout, kind: str) -> str:
     return f"{checkout.sheltered}/handoff/{kind.split()[0]}"
 
 
-def latest_here(checkout: Checkout, index: Index, kind: str, wanted: type[E]) -> E | None:
+def latest_here[E: Entry](checkout: Checkout, index: Index, kind: str, wanted: type[E]) -> E | None:
     """By time, since two branches' clocks say nothing of each other."""
     found: list[Entry | None] = [index.latest(wanted, f"{kind} {checkout_id(checkout)}")]
     with suppress(OSError, ValueError):

@@ -10,6 +10,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+lazy import yaml
+
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.base.hashing import short_digest
@@ -126,7 +128,5 @@ def _write_snapshot(checkout: Checkout, data: dict[str, Any]) -> None:
     path = f"{checkout.folder}/HANDOFF.yml"
     head = f"# Cockpit writes this file from its log; edits are lost. {short_digest(repr(data))}\n".encode()
     if _present(path, len(head)) != head:
-        import yaml
-
         text = yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120)
         write_atomically(path, head + text.encode(), scratch=checkout.local, durable=False)

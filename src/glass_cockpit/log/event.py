@@ -94,7 +94,7 @@ class Codec:
             envelope = _decoder(_Envelope).decode(line)
         except msgspec.ValidationError:
             return Unreadable("it is not a Cockpit event")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return Unreadable("it is torn, or is not JSON")
         if envelope.format > FORMAT:
             return Unreadable(f"it has format {envelope.format}, and this release reads format {FORMAT}", newer=True)

@@ -6,7 +6,7 @@ It holds events and not reduced state, because a merge inserts events into the p
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from glass_cockpit import __version__
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
@@ -14,8 +14,6 @@ from glass_cockpit.base.database import Database
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.log.event import FORMAT, Codec, Event, Unreadable, type_name
 from glass_cockpit.log.files import EventFiles
-
-E = TypeVar("E", bound=Event)
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS state (listing TEXT, epoch TEXT);
@@ -140,17 +138,17 @@ class Index:
 
         return self._database.guarded(decoded)
 
-    def keyed(self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
+    def keyed[E: Event](self, kind: type[E], key: str, since_clock: int = 0) -> list[E]:
         """The events that carry a key, oldest first."""
         query = f"{_BY_KEY} AND keys.clock >= ? ORDER BY keys.clock, keys.id"
         events = self._events(query, key, *self.before, since_clock)
         return [event for event in events if isinstance(event, kind)]
 
-    def latest(self, kind: type[E], key: str) -> E | None:
+    def latest[E: Event](self, kind: type[E], key: str) -> E | None:
         events = self._events(f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT 1", key, *self.before)
         return events[0] if events and isinstance(events[0], kind) else None
 
-    def newest_keyed(self, kind: type[E], key: str) -> Iterator[E]:
+    def newest_keyed[E: Event](self, kind: type[E], key: str) -> Iterator[E]:
         """Reads a few at a time, for callers that stop at the first that suits."""
         query = f"{_BY_KEY} ORDER BY keys.clock DESC, keys.id DESC LIMIT ?"
         return (event for event in self._pages(query, key) if isinstance(event, kind))

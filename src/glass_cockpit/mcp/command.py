@@ -4,6 +4,7 @@ import gc
 
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.mcp.server import serve
 
 
 def mcp(project: Project) -> Reply:
@@ -11,7 +12,6 @@ def mcp(project: Project) -> Reply:
 
     Each call acts under the client's own name. Outside a project it starts too, and says how to set one up.
     """
-    from glass_cockpit.mcp.server import serve
 
     gc.enable()
     serve(project.checkout.root)

@@ -50,14 +50,14 @@ class Workers:
         reply = Answer(*json.loads(answer)) if answer else answered(call.project(), _lost)
         return reply._replace(text=reply.text + _IS_OLD * is_old)
 
-    def _start(self, call: Call) -> tuple[int, "Future[bytes]"]:
+    def _start(self, call: Call) -> tuple[int, Future[bytes]]:
         worker, self._ready = self._ready if self._ready and self._ready.poll() is None else _spawn(), None
         said, line = Future[bytes](), json.dumps(call).encode() + b"\n"
         threading.Thread(target=lambda: said.set_result(worker.communicate(line)[0]), daemon=True).start()
         return worker.pid, said
 
 
-def _spawn() -> "subprocess.Popen[bytes]":
+def _spawn() -> subprocess.Popen[bytes]:
     """In a session of its own, since a client ends the server's whole process group."""
     command, pipe = [sys.executable, "-P", "-m", "glass_cockpit.mcp.worker"], subprocess.PIPE
     return subprocess.Popen(

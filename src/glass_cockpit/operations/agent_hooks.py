@@ -17,14 +17,17 @@ from glass_cockpit.project.reviewing import note_findings
 from glass_cockpit.project.turns import Turns
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import Remark
+lazy from glass_cockpit.handoff.events import SessionContinued
+lazy from glass_cockpit.handoff.owner import first_session, is_owner
+lazy from glass_cockpit.operations.handoff import release
+lazy from glass_cockpit.operations.status import overview
+lazy from glass_cockpit.operations.wording import plain_text
 
 ClientName = Annotated[Client, Doc("Whose shape the answer takes. By default, claude.")]
 
 
 def session_start(project: Project, *, client: ClientName = "claude") -> Reply:
     """For an agent's client: put the overview into a new session."""
-    from glass_cockpit.operations.status import overview
-    from glass_cockpit.operations.wording import plain_text
 
     with hook_call(project, client) as hook:
         if not hook.project.checkout.is_project:
@@ -47,8 +50,6 @@ def _begin_session(hook: Hook) -> None:
 
 def _continue_session(project: Project, previous: str) -> None:
     """The client does not say which session was cleared. If the owner's may have been, take it to be that."""
-    from glass_cockpit.handoff.events import SessionContinued
-    from glass_cockpit.handoff.owner import first_session
 
     owner = current_owner(project)
     if earlier := project.actor.session and (
@@ -87,7 +88,6 @@ def _overdue(project: Project) -> str:
     """The id of the entry that this agent has let grow old."""
     if not ((owner := current_owner(project)) and owner.is_overdue):
         return ""
-    from glass_cockpit.handoff.owner import is_owner
 
     return owner.last.id if is_owner(project.log.index, owner, project.actor) else ""
 
@@ -106,7 +106,6 @@ def _demands(project: Project, paths: list[str], findings: list[Remark], is_over
 
 def stop_failure(project: Project, *, client: ClientName = "claude") -> Reply:
     """For an agent's client: record that the agent hit a limit, and free its handoff."""
-    from glass_cockpit.operations.handoff import release
 
     with hook_call(project, client) as hook:
         if os.path.isdir(hook.project.checkout.folder):

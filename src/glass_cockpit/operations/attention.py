@@ -1,16 +1,23 @@
 """The sections of `status` that come from the log: the plan, review, decisions and the handoff."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glass_cockpit.base.text import Line, count, shorten, some
 from glass_cockpit.operations.section import WIDTH, Section, labelled
 from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.glance import Glance
 from glass_cockpit.project.view import Project
-
-if TYPE_CHECKING:
-    from glass_cockpit.research.decisions import Decision
+lazy from glass_cockpit.operations.resume import RESUME_CHARACTERS, resume_json
+lazy from glass_cockpit.operations.resume_wording import resume_lines
+lazy from glass_cockpit.operations.review_wording import serious_lines
+lazy from glass_cockpit.project.deciding import current_decisions, next_step
+lazy from glass_cockpit.project.doubts import claims_in_doubt
+lazy from glass_cockpit.project.handing import current_handoff, has_handoff
+lazy from glass_cockpit.project.reviewing import present_findings
+lazy from glass_cockpit.research.decisions import Decision
+lazy from glass_cockpit.research.plan import current_plan
+lazy from glass_cockpit.research.tasks import unfinished_tasks
 
 _MOST_LISTED = 3
 _BRIEF_RESUME_CHARACTERS = 1200
@@ -20,8 +27,6 @@ def plan_section(glance: Glance) -> Section:
     project = glance.project
     if not (project.has_log and (project.log.index.count("plan") or project.log.index.names("task"))):
         return Section({"plan": None}, [])
-    from glass_cockpit.research.plan import current_plan
-    from glass_cockpit.research.tasks import unfinished_tasks
 
     (title, stages), tasks = current_plan(project.log.index), unfinished_tasks(project.log.index)
     active = [
@@ -37,9 +42,6 @@ def plan_section(glance: Glance) -> Section:
 def review_section(glance: Glance) -> Section:
     if not (project := glance.project).uses_evidence:
         return Section({"review": None}, [])
-    from glass_cockpit.operations.review_wording import serious_lines
-    from glass_cockpit.project.doubts import claims_in_doubt
-    from glass_cockpit.project.reviewing import present_findings
 
     findings = present_findings(project)
     doubted, lines = list(claims_in_doubt(project, findings)), serious_lines(findings)
@@ -51,7 +53,6 @@ def review_section(glance: Glance) -> Section:
 def decisions_section(glance: Glance) -> Section:
     if not glance.project.has_log:
         return Section({"decisions": []}, [])
-    from glass_cockpit.project.deciding import current_decisions
 
     waiting = sorted(current_decisions(glance.project), key=lambda decision: decision.status == "open")
     lines = [line for decision in waiting[:_MOST_LISTED] for line in _decision_lines(glance.project, decision)]
@@ -59,8 +60,7 @@ def decisions_section(glance: Glance) -> Section:
     return Section({"decisions": data}, labelled("Decide", [*lines, *_more(len(waiting), "cockpit decisions")]))
 
 
-def _decision_lines(project: Project, decision: "Decision") -> Iterator[Line]:
-    from glass_cockpit.project.deciding import next_step
+def _decision_lines(project: Project, decision: Decision) -> Iterator[Line]:
 
     yield f"{decision.id} ", status_word(decision.status), f" {shorten(decision.asked.question, 2 * WIDTH)}"
     if decision.answer:
@@ -76,12 +76,9 @@ def _more(number: int, command: str) -> list[Line]:
 
 
 def handoff_section(glance: Glance) -> Section:
-    from glass_cockpit.project.handing import current_handoff, has_handoff
 
     if not has_handoff(project := glance.project):
         return Section({"handoff": None}, [])
-    from glass_cockpit.operations.resume import RESUME_CHARACTERS, resume_json
-    from glass_cockpit.operations.resume_wording import resume_lines
 
     with project.hasher.hurrying(True):
         data = resume_json(project, current_handoff(project))

@@ -12,6 +12,7 @@ from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.cards import KINDS, Card, card_or_file, cards, find_card, links
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.events import CardMoved
+lazy from glass_cockpit.operations.why import why
 
 Kind = Literal["stage", "task", "hypothesis", "premise", "decision", "claim", "note", "diagram", "run"]
 
@@ -38,8 +39,6 @@ def read(project: Project, id: Annotated[str, Doc("Any card's id, or a file.")])
 def _whole(project: Project, name: str) -> Reply:
     """Claims, runs and files have their chains."""
     if project.ledger.disk.file(name) or name[:2] in ("C-", "R-"):
-        from glass_cockpit.operations.why import why
-
         try:
             return why(project, name)
         except Refused:

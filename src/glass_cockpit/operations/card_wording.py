@@ -2,24 +2,22 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glass_cockpit.base.clock import ago
 from glass_cockpit.base.text import Line, Styled, shorten, some
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import status_word
-
-if TYPE_CHECKING:
-    from glass_cockpit.project.cards import Card
+lazy from glass_cockpit.project.cards import Card
 
 _INDENT = " " * 12
 
 
-def card_line(card: "Card") -> Line:
+def card_line(card: Card) -> Line:
     return f"{card.id}  ", status_word(card.status, 12), "  ", shorten(card.title, 200)
 
 
-def card_lines(card: "Card") -> Iterator[Line]:
+def card_lines(card: Card) -> Iterator[Line]:
     yield f"{card.id}  ", status_word(card.status, 12), "  ", card.title
     for name, value in card.fields.items():
         # "Not verified" is worth saying only of a task that names runs, or says that it is done.
@@ -44,11 +42,11 @@ def _said(value: Any) -> str:
     return str(value)
 
 
-def card_reply(card: "Card") -> Reply:
+def card_reply(card: Card) -> Reply:
     return Reply(card.as_json(), list(card_lines(card)))
 
 
-def cards_reply(key: str, found: Sequence["Card"], if_none: str) -> Reply:
+def cards_reply(key: str, found: Sequence[Card], if_none: str) -> Reply:
     lines = [line for card in found for line in card_lines(card)]
     return Reply({key: [card.as_json() for card in found]}, lines or [if_none])
 

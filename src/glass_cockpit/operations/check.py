@@ -10,6 +10,8 @@ from glass_cockpit.operations.wording import findings_json, fix_line, report_lin
 from glass_cockpit.project.checking import all_rules, check_project
 from glass_cockpit.project.session_checking import check_commit, check_sessions
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.sessions.mending import mend
+lazy from glass_cockpit.sessions.state_rules import MEND
 
 
 def check(
@@ -43,8 +45,6 @@ def _at_commit(project: Project, revision: str, no_git: bool) -> list[Finding]:
 
 def _mend(project: Project, no_git: bool) -> list[str]:
     """A state that is not well formed is never written over."""
-    from glass_cockpit.sessions.mending import mend
-    from glass_cockpit.sessions.state_rules import MEND
 
     findings = check_sessions(project.checkout, project.config, no_git)
     if any(finding.rule == "state-invalid" and finding.status != "pass" for finding in findings):

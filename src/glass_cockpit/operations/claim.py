@@ -89,7 +89,7 @@ def _live_claim(project: Project, typed: str) -> Claim:
 def _login() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         return ""
 
 

@@ -15,6 +15,8 @@ from glass_cockpit.sessions.closing import Closing, plan_close
 from glass_cockpit.sessions.record import Record, require_record
 from glass_cockpit.sessions.saving import planned, save
 from glass_cockpit.sessions.succession import Intent
+lazy from glass_cockpit.operations.handoff import release
+lazy from glass_cockpit.project.gate import report_own
 
 
 def close(
@@ -53,9 +55,6 @@ def close(
 def _log_close(project: Project, session: str) -> None:
     """A close reports the session's changes, and frees the handoff."""
     if project.has_log or project.uses_evidence:
-        from glass_cockpit.operations.handoff import release
-        from glass_cockpit.project.gate import report_own
-
         report_own(project, "close", f"closed the session {session}")
         release(project, "close", f"closed the session {session}")
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from glass_cockpit.base.text import Line
-
-if TYPE_CHECKING:
-    from glass_cockpit.project.view import Project
+lazy from glass_cockpit.project.view import Project
 
 
 class Doc(NamedTuple):
@@ -62,7 +60,7 @@ class Operation(NamedTuple):
         loaded: Callable[..., Reply] = getattr(import_module(module), function)
         return loaded
 
-    def call(self, project: "Project", arguments: dict[str, Any]) -> Reply:
+    def call(self, project: Project, arguments: dict[str, Any]) -> Reply:
         try:
             return self.load()(project, **arguments)
         finally:

@@ -8,6 +8,7 @@ from glass_cockpit.operations import fleet_json, fleet_wording
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.fleet_option import Folder
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.fleet.documents import project_documents
 
 
 def overview(project: Project, *, fleet: Folder = None) -> Reply:
@@ -22,7 +23,6 @@ def overview(project: Project, *, fleet: Folder = None) -> Reply:
 
 def show(project: Project, slug: Annotated[str, Doc("The project's folder name.")], *, fleet: Folder = None) -> Reply:
     """Show one project of the fleet: containers, repository, standards, handoff and documents."""
-    from glass_cockpit.fleet.documents import project_documents
 
     found = find_fleet(fleet)
     survey = Survey(found, entry := found.entry(slug), detail=True)

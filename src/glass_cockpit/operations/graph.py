@@ -13,6 +13,7 @@ from glass_cockpit.graph.model import Node
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.structure import Structure
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.graph.graphify import node_link_data
 
 _MOST_LISTED = 12
 
@@ -31,8 +32,6 @@ def graph(
     data = _described(structure := Structure(project, use_graphify=not builtin))
     lines = list(_lines(data))
     if output:
-        from glass_cockpit.graph.graphify import node_link_data
-
         _write(output, msgspec.json.encode(node_link_data(structure.shape)) + b"\n")
         lines.append(f"Wrote {output}")
     return Reply(data, lines)

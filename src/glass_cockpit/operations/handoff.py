@@ -24,6 +24,7 @@ from glass_cockpit.project.handing import current_owner, refresh_handoff
 from glass_cockpit.project.reporting import report_events
 from glass_cockpit.project.turns import Turns
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.operations.run import record_line
 
 Done = Annotated[str, Doc("What was done.", "TEXT")]
 Next = Annotated[Sequence[str], Doc("The one next action.", "TEXT", once=True)]
@@ -149,8 +150,6 @@ def _record(
         return [entry, *report_events(project, entry.text, _own_changes(project))]
 
     if verify:
-        from glass_cockpit.operations.run import record_line
-
         # No test suite should run for a checkpoint that will be refused.
         write(project, name, lambda: decide()[:0])
         recorded += [record_line(project, line) for line in verify]

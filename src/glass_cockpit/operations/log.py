@@ -67,7 +67,7 @@ def _moment(typed: str) -> str:
         else:
             moment = datetime.fromisoformat(typed)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise CockpitError("usage", f"{typed!r} is not a time.", "Write 2027-01-31, 2027-01-31T14:00 or 2h.") from None
     return moment.replace(tzinfo=None).isoformat(timespec="milliseconds")
 

@@ -6,6 +6,8 @@ from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.wording import finding_lines
 from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.sessions.record import require_record
+lazy from glass_cockpit.sessions.rules import refuse_failures
 
 _MOST_WARNINGS = 5
 
@@ -15,8 +17,6 @@ def next_prompt(project: Project) -> Reply:
 
     It refuses while a session rule fails, since the prompt may then be the wrong one.
     """
-    from glass_cockpit.sessions.record import require_record
-    from glass_cockpit.sessions.rules import refuse_failures
 
     findings = check_sessions(project.checkout, project.config)
     refuse_failures(findings, "No prompt is given until the record is right.")

@@ -16,6 +16,7 @@ from glass_cockpit.project.gate import log_verdicts
 from glass_cockpit.project.reporting import notice_events, report_command, unreported
 from glass_cockpit.project.reviewing import note_findings
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.project.deciding import current_decisions
 
 
 def pre_commit(project: Project) -> Reply:
@@ -47,7 +48,6 @@ def _broken_by(project: Project, paths: list[str]) -> dict[str, list[str]]:
     """For each of these files, the claims that it broke."""
     if not paths:
         return {}
-    from glass_cockpit.project.deciding import current_decisions
 
     blamed = {d.asked.path: d.asked.grounds for d in current_decisions(project) if d.asked.kind == "broken"}
     return {path: claims for path in paths for cause, claims in blamed.items() if is_under(path, cause)}

@@ -15,6 +15,7 @@ from glass_cockpit.operations.rerun_wording import Progress, ending, nothing_to_
 from glass_cockpit.operations.run import On, Sbatch, try_to_log_verdicts
 from glass_cockpit.project.audience import audience_of
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.operations.jobs.submitted import for_a_repeat, sbatch_options
 
 
 def rerun(
@@ -48,7 +49,6 @@ def rerun(
 def _options(on: str | None, sbatch: str | None) -> list[str] | None:
     if not (on or sbatch is not None):
         return None
-    from glass_cockpit.operations.jobs.submitted import for_a_repeat, sbatch_options
 
     if (options := sbatch_options(on, sbatch)) and options != list(for_a_repeat(options)):
         message = "A rerun sets its own order and task ids, so --sbatch cannot. Nothing was run."

@@ -1,6 +1,6 @@
 """`cockpit resume`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from glass_cockpit.base.clock import seconds_since
 from glass_cockpit.evidence.history import run_status
@@ -14,9 +14,7 @@ from glass_cockpit.project.deciding import current_decisions, next_step
 from glass_cockpit.project.handing import has_handoff, refresh_handoff
 from glass_cockpit.project.own_files import without_own_files
 from glass_cockpit.project.view import Project
-
-if TYPE_CHECKING:
-    from glass_cockpit.operations.fleet_handoff import FleetHandoff
+lazy from glass_cockpit.operations.fleet_handoff import FleetHandoff
 
 RESUME_CHARACTERS = 3800
 _MOST_LISTED = 100
@@ -38,8 +36,7 @@ def resume(
     return resume_reply(current_resume(project, full), full)
 
 
-def in_fleet(project: Project, slug: str, fleet: str | None) -> "FleetHandoff":
-    from glass_cockpit.operations.fleet_handoff import FleetHandoff
+def in_fleet(project: Project, slug: str, fleet: str | None) -> FleetHandoff:
 
     return FleetHandoff(project, slug, fleet)
 

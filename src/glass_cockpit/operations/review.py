@@ -20,6 +20,7 @@ from glass_cockpit.project.reviewing import finding_events, pinned, review_proje
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import Remark, Severity
 from glass_cockpit.review.ocr import is_configured, ocr_remarks
+lazy from glass_cockpit.project.structure import project_files
 
 _OCR_SECONDS = 300
 
@@ -46,7 +47,6 @@ def review(project: Project, *, all_: Annotated[bool, Doc("Look at every line, c
 
 
 def _every_file(project: Project) -> list[str]:
-    from glass_cockpit.project.structure import project_files
 
     return project_files(project)
 

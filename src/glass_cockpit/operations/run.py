@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, nullcontext, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.limits import require_text
@@ -13,11 +13,15 @@ from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.liveness import current_job
 from glass_cockpit.recorder.strace import Strace
-
-if TYPE_CHECKING:
-    from glass_cockpit.evidence.accounting import Account
-    from glass_cockpit.evidence.invocation import Origin
-    from glass_cockpit.evidence.recording import Recording
+lazy from glass_cockpit.evidence.accounting import Account
+lazy from glass_cockpit.evidence.invocation import Origin
+lazy from glass_cockpit.evidence.recording import Recording
+lazy from glass_cockpit.evidence.shell_line import read_line
+lazy from glass_cockpit.operations.jobs.submitted import run_on_slurm, sbatch_options
+lazy from glass_cockpit.operations.run_summary import run_reply
+lazy from glass_cockpit.project.gate import log_verdicts
+lazy from glass_cockpit.recorder.process import Ending
+lazy from glass_cockpit.research.loops import loop_event
 
 On = Annotated[Literal["slurm"] | None, Doc("Submit it to a cluster that shares this folder, and wait.")]
 Sbatch = Annotated[str | None, Doc("With --on slurm: options for sbatch, in one word.", "'OPTIONS'")]
@@ -49,12 +53,8 @@ def run(
     inputs = list(map(os.path.abspath, input))
     with _as_launched(" ".join(command)) if shell else nullcontext(command) as words:
         if on or sbatch is not None:
-            from glass_cockpit.operations.jobs.submitted import run_on_slurm, sbatch_options
-
             return run_on_slurm(project, words, inputs, sbatch_options(on, sbatch) or [])
         run_id, contested = _record(project, words, inputs)
-
-    from glass_cockpit.operations.run_summary import run_reply
 
     return run_reply(project, run_id, contested)
 
@@ -67,7 +67,6 @@ def record_line(project: Project, line: str) -> str:
 
 @contextmanager
 def _as_launched(line: str) -> Iterator[Sequence[str]]:
-    from glass_cockpit.evidence.shell_line import read_line
 
     launch, environment = read_line(require_text(line, "The command"), os.getcwd()), dict(os.environ)
     os.environ.update(launch.variables)
@@ -90,20 +89,17 @@ def _record(project: Project, command: Sequence[str], inputs: Sequence[str]) -> 
     return recording.run, contested
 
 
-def begin(
-    project: Project, command: Sequence[str], inputs: Sequence[str], origin: "Origin | None" = None
-) -> "Recording":
+def begin(project: Project, command: Sequence[str], inputs: Sequence[str], origin: Origin | None = None) -> Recording:
     # These start processes, which get on with it while we import.
     strace = Strace(os.environ)
     project.prepare_to_write()
-    from glass_cockpit.evidence.recording import Recording
 
     recording = Recording(project.checkout, command, inputs, project.config.ignore, strace, origin)
     project.log.append([recording.start_event()], project.actor)
     return recording
 
 
-def complete(project: Project, recording: "Recording", meanwhile: Callable[[], None]) -> list[str]:
+def complete(project: Project, recording: Recording, meanwhile: Callable[[], None]) -> list[str]:
     """Runs the command, and logs its end. Gives the files that it wrote while another run did."""
     try:
         account = _execute(project, recording, meanwhile)
@@ -113,9 +109,8 @@ def complete(project: Project, recording: "Recording", meanwhile: Callable[[], N
     return account.contested
 
 
-def _execute(project: Project, recording: "Recording", meanwhile: Callable[[], None]) -> "Account":
+def _execute(project: Project, recording: Recording, meanwhile: Callable[[], None]) -> Account:
     """Whatever goes wrong, the run is not left running."""
-    from glass_cockpit.recorder.process import Ending
 
     ending = Ending(126, False)
     try:
@@ -140,7 +135,6 @@ def _prepare(project: Project) -> None:
 
 
 def notice_loop(project: Project, run_id: str) -> None:
-    from glass_cockpit.research.loops import loop_event
 
     with suppress(CockpitError, OSError):
         if (last := project.ledger.history.finished(run_id)) and (event := loop_event(project.ledger, last)):
@@ -149,7 +143,6 @@ def notice_loop(project: Project, run_id: str) -> None:
 
 def try_to_log_verdicts(project: Project) -> None:
     """Only replay needs these, so a failure to log them must not cost the run."""
-    from glass_cockpit.project.gate import log_verdicts
 
     with suppress(CockpitError, OSError):
         project.look_again()

@@ -17,6 +17,7 @@ from glass_cockpit.operations.wording import claim_counts, commit_line, counts_l
 from glass_cockpit.project.glance import Glance
 from glass_cockpit.project.manifest import name_and_version
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.sessions.pages import focus, next_three, opening
 
 _MOST_PROBLEMS = 5
 _MOST_FILES = 10
@@ -88,7 +89,6 @@ def _age(path: str) -> str:
 def session_section(glance: Glance) -> Section:
     if not (record := glance.record) or record.state.unusable & {"next_phase", "next_prompt"}:
         return Section({"session": None}, [])
-    from glass_cockpit.sessions.pages import focus, next_three, opening
 
     state, prompt = record.state, record.next_prompt
     first = opening(glance.page(prompt.path), _PROMPT_LINES) if prompt else []

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.findings import WORST_FIRST, Finding
 from glass_cockpit.base.git import Commit
 from glass_cockpit.base.text import Line, Styled, printable, shorten
-
-if TYPE_CHECKING:
-    from glass_cockpit.evidence.verdict import Verdict
+lazy from glass_cockpit.evidence.verdict import Verdict
 
 _CLAIM_STATUSES = ("valid", "recheck", "contradicted", "accepted", "unknown", "retired")
 _MOST_REASONS = 5
@@ -57,7 +55,7 @@ def commit_line(commit: Commit) -> tuple[str, ...]:
     return Styled(f"{commit.id[:8]} {commit.date}", "quiet"), " ", shorten(commit.subject, 80)
 
 
-def claim_counts(verdicts: "Iterable[Verdict]") -> dict[str, int]:
+def claim_counts(verdicts: Iterable[Verdict]) -> dict[str, int]:
     counts = Counter[str](verdict.status for verdict in verdicts)
     return {status: counts[status] for status in _CLAIM_STATUSES}
 
@@ -67,7 +65,7 @@ def counts_line(counts: dict[str, int]) -> tuple[str, ...]:
     return tuple(part for pair in words for part in pair)[1:]
 
 
-def verdict_lines(verdict: "Verdict") -> Iterator[Line]:
+def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield f"{verdict.id}  ", status_word(verdict.status, 12), "  ", verdict.text
     reasons = verdict.reasons
     more = [f"and {len(reasons) - _MOST_REASONS} more: cockpit why {verdict.id}"] if reasons[_MOST_REASONS:] else []
@@ -76,7 +74,7 @@ def verdict_lines(verdict: "Verdict") -> Iterator[Line]:
         yield " " * 12, detail
 
 
-def verdict_json(verdict: "Verdict") -> dict[str, Any]:
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {
         "id": verdict.id,
         "text": verdict.text,

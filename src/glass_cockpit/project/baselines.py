@@ -13,6 +13,10 @@ from glass_cockpit.base.hashing import NotHashedYet, short_digest
 from glass_cockpit.base.limits import PARSED_SOURCE_BYTES
 from glass_cockpit.graph.languages import is_source
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.changes.versions import stored
+lazy from glass_cockpit.evidence.chain import needs_of, with_upstream
+lazy from glass_cockpit.evidence.needs import Code, File
+lazy from glass_cockpit.evidence.snapshots import Snapshots
 
 Baseline = tuple[str, Callable[[], bytes]]
 """A word for its kind, then what tells it from others of that kind; and a way to read it."""
@@ -43,7 +47,6 @@ class Baselines:
 
     @cached_property
     def _committed(self) -> dict[str, bytes]:
-        from glass_cockpit.changes.versions import stored
 
         assert self._project.checkout.git
         return stored(self._project.checkout.git, "HEAD", list(map(as_path, self._changed)))
@@ -77,8 +80,6 @@ class Baselines:
         ledger, cache, stamp = self._project.ledger, self._project.hasher.cache, short_digest(" ".join(run_ids))
         if kept := cache.get("reviewed versions", stamp):
             return msgspec.msgpack.decode(kept, type=dict[str, dict[str, str]])
-        from glass_cockpit.evidence.chain import needs_of, with_upstream
-        from glass_cockpit.evidence.needs import Code, File
 
         found: dict[str, dict[str, str]] = {}
         for run in with_upstream(ledger, filter(None, map(ledger.history.finished, run_ids))):
@@ -91,7 +92,6 @@ class Baselines:
 
     def _as_used(self, path: str, content_digest: str, commit: str) -> bytes:
         """Where that version is lost, nothing is known to have changed."""
-        from glass_cockpit.evidence.snapshots import Snapshots
 
         found = Snapshots(self._project.checkout).version(path, content_digest, commit)
         return read_bytes(self._project.checkout.path(path), PARSED_SOURCE_BYTES) if found is None else found

@@ -14,6 +14,7 @@ from glass_cockpit.research.hypotheses import hypothesis_from
 from glass_cockpit.research.lookup import LETTERS, histories
 from glass_cockpit.research.plan import current_plan, unmet_needs
 from glass_cockpit.research.tasks import task_from
+lazy from glass_cockpit.research.diagrams import diagram_problems
 
 
 class Card(NamedTuple):
@@ -144,7 +145,6 @@ def _notes(project: Project) -> Iterator[Card]:
 
 
 def _diagrams(project: Project) -> Iterator[Card]:
-    from glass_cockpit.research.diagrams import diagram_problems
 
     removed = set(project.log.index.names("removed"))
     for *_, drawn in histories(project.log.index, "diagram", DiagramDrawn):

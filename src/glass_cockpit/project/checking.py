@@ -10,6 +10,11 @@ from glass_cockpit.base.config import CONFIG_FILE
 from glass_cockpit.base.findings import Finding, Rule, at_levels, worst_first
 from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.evidence.rules import claim_findings
+lazy from glass_cockpit.project.doubts import doubt_findings
+lazy from glass_cockpit.project.papers import paper_findings
+lazy from glass_cockpit.project.reporting import unreported_findings
+lazy from glass_cockpit.project.research import research_findings
 
 RULES = (
     Rule(
@@ -58,8 +63,6 @@ def _sessions(project: Project, asked: Asked) -> Iterable[Finding]:
 
 def _claims(project: Project, asked: Asked) -> Iterator[Finding]:
     if verdicts := project.verdicts(asked.hurried):
-        from glass_cockpit.evidence.rules import claim_findings
-
         yield from claim_findings(verdicts)
 
 
@@ -68,30 +71,23 @@ def _papers(project: Project, asked: Asked) -> Iterable[Finding]:
     has_sessions = any(os.path.exists(f"{project.checkout.root}/{file}") for file in STATE_FILES)
     if has_sessions and not (project.has_log or project.uses_evidence):
         return []
-    from glass_cockpit.project.papers import paper_findings
 
     return paper_findings(project, asked.hurried)
 
 
 def _changes(project: Project, asked: Asked) -> Iterator[Finding]:
     if project.uses_evidence and not asked.no_git:
-        from glass_cockpit.project.reporting import unreported_findings
-
         yield from unreported_findings(project)
 
 
 def _research(project: Project, asked: Asked) -> Iterator[Finding]:
     if project.has_log:
-        from glass_cockpit.project.research import research_findings
-
         with project.hasher.hurrying(asked.hurried):
             yield from research_findings(project)
 
 
 def _doubts(project: Project, asked: Asked) -> Iterator[Finding]:
     if project.has_log and not asked.no_git:
-        from glass_cockpit.project.doubts import doubt_findings
-
         yield from doubt_findings(project)
 
 

@@ -17,6 +17,8 @@ from glass_cockpit.log.store import checkout_id
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.decisions import Decision, logged_decisions, reduce_decisions, unfinished
 from glass_cockpit.research.events import DecisionAsked, DecisionEvent
+lazy from glass_cockpit.evidence.snapshots import Snapshots
+lazy from glass_cockpit.research.incidents import incident_events, way_out
 
 
 def current_decisions(project: Project, finished_too: bool = False) -> list[Decision]:
@@ -35,8 +37,6 @@ def incidents_to_log(project: Project) -> list[DecisionEvent]:
     events = _incidents(project, unfinished(project.log.index))
     for event in events:
         if isinstance(event, DecisionAsked) and event.digest and (found := project.ledger.disk.file(event.path)):
-            from glass_cockpit.evidence.snapshots import Snapshots
-
             Snapshots(project.checkout).keep_file(project.checkout.path(event.path), event.digest, found.st_size)
     return events
 
@@ -45,7 +45,6 @@ def _incidents(project: Project, waiting: list[Decision]) -> list[DecisionEvent]
     verdicts = project.verdicts(hurried=True)
     if not (waiting or any(verdict.status == "recheck" for verdict in verdicts)):
         return []
-    from glass_cockpit.research.incidents import incident_events
 
     with project.hasher.hurrying(True):
         return incident_events(project.ledger, verdicts, waiting)
@@ -114,7 +113,6 @@ def next_step(project: Project, decision: Decision) -> str:
         return ""
     if decision.asked.kind != "broken":
         return f"Carry it out, then: cockpit decisions {decision.id} --done"
-    from glass_cockpit.research.incidents import way_out
 
     return way_out(decision, project.verdicts(hurried=True))
 

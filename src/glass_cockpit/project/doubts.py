@@ -12,6 +12,8 @@ from glass_cockpit.project.reviewing import present_findings
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.described import RULES as REVIEW_RULES
 from glass_cockpit.review.events import Remark
+lazy from glass_cockpit.evidence.chain import claim_runs, needs_of, used_version
+lazy from glass_cockpit.evidence.needs import Code
 
 RULES = (
     Rule(
@@ -42,8 +44,6 @@ def claims_in_doubt(project: Project, findings: Sequence[Remark] | None = None) 
 
 
 def _resting_on(project: Project, verdict: Verdict, findings: list[Remark]) -> list[int]:
-    from glass_cockpit.evidence.chain import claim_runs, needs_of, used_version
-    from glass_cockpit.evidence.needs import Code
 
     ledger, places = project.ledger, set()
     for run in claim_runs(ledger, verdict):

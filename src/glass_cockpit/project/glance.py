@@ -6,6 +6,7 @@ from glass_cockpit.base.git import Git
 from glass_cockpit.project.checking import check_project
 from glass_cockpit.project.session_checking import work_tree_record
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.sessions.frontmatter import body
 
 _RECENT_COMMITS = 10
 
@@ -36,7 +37,6 @@ class Glance:
 
     def page(self, path: str) -> str:
         """A session file's text after its frontmatter, or nothing if it cannot be read."""
-        from glass_cockpit.sessions.frontmatter import body
 
         with suppress(OSError):
             if self.record and (found := self.record.tree.find(path)):

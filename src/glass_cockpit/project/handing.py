@@ -1,13 +1,11 @@
 """A project's handoff."""
 
 import os
-from typing import TYPE_CHECKING
 
 from glass_cockpit.project.view import Project
-
-if TYPE_CHECKING:
-    from glass_cockpit.handoff.owner import Owner
-    from glass_cockpit.handoff.state import Handoff
+lazy from glass_cockpit.handoff.owner import Owner, find_owner
+lazy from glass_cockpit.handoff.state import Handoff, find_handoff
+lazy from glass_cockpit.handoff.views import refresh_views
 
 
 def has_handoff(project: Project) -> bool:
@@ -17,23 +15,20 @@ def has_handoff(project: Project) -> bool:
     return bool(checkout.git) and os.path.isdir(checkout.folder) and os.path.isdir(f"{checkout.sheltered}/handoff")
 
 
-def current_owner(project: Project) -> "Owner | None":
+def current_owner(project: Project) -> Owner | None:
     if not has_handoff(project):
         return None
-    from glass_cockpit.handoff.owner import find_owner
 
     return find_owner(project.ledger, project.config.stale_after_minutes)
 
 
-def current_handoff(project: Project) -> "Handoff":
-    from glass_cockpit.handoff.state import find_handoff
+def current_handoff(project: Project) -> Handoff:
 
     return find_handoff(project.ledger, project.log.branch, project.config.stale_after_minutes)
 
 
-def refresh_handoff(project: Project) -> "Handoff":
+def refresh_handoff(project: Project) -> Handoff:
     """The handoff, with its two views brought up to date."""
-    from glass_cockpit.handoff.views import refresh_views
 
     refresh_views(project.checkout, project.log.index, handoff := current_handoff(project))
     return handoff

@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 from typing import Any
+lazy import json
+lazy import tomllib
 
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import CONFIG_BYTES
@@ -34,11 +36,7 @@ def name_and_version(root: str) -> tuple[str, str | None]:
 
 def _parsed(file: str, text: str) -> Any:
     if file.endswith(".json"):
-        import json
-
         return json.loads(text)
     if file.endswith(".toml"):
-        import tomllib
-
         return tomllib.loads(text)
     return {"name": f"\n{text}".partition("\nmodule ")[2].split()[0]}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from glass_cockpit.base.checkout import FOLDER, as_name, as_path
 from glass_cockpit.project.session_checking import work_tree_record
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.recorder.places import is_clutter, is_ignored
 
 # More would not fit a command line.
 _MOST_NAMED_FOLDERS = 100
@@ -37,7 +38,6 @@ def without_own_files(project: Project, paths: Iterable[str]) -> list[str]:
         ]
     if not paths:
         return []
-    from glass_cockpit.recorder.places import is_clutter, is_ignored
 
     ignore = project.config.ignore
     return [

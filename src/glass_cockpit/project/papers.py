@@ -18,6 +18,8 @@ from glass_cockpit.base.limits import MARKDOWN_BYTES
 from glass_cockpit.evidence.papers.marks import SIGN, is_document, marks_in
 from glass_cockpit.project.own_files import without_own_files
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.evidence.papers.rules import document_findings
+lazy from glass_cockpit.evidence.walking import walk, walk_visible
 
 
 def paper_findings(project: Project, hurried: bool) -> list[Finding]:
@@ -56,7 +58,6 @@ def _names(typed: list[str], claim_id: str) -> bool:
 
 
 def _of_document(project: Project, name: str, stat: os.stat_result, verdicts: dict[str, Any]) -> Iterable[Finding]:
-    from glass_cockpit.evidence.papers.rules import document_findings
 
     try:
         content = read_bytes(project.checkout.path(name), MARKDOWN_BYTES)
@@ -81,7 +82,6 @@ def _within(project: Project, names: Iterable[str]) -> Iterator[str]:
         if not os.path.isdir(path := project.checkout.path(name)):
             yield name
             continue
-        from glass_cockpit.evidence.walking import walk, walk_visible
 
         files = walk_visible(path, ()) if os.path.exists(f"{path}/.git") else walk(path, ["*"])
         inside = (os.path.normpath(f"{name}/{as_name(file)}") for file, _ in files if is_document(file))

@@ -33,7 +33,7 @@ class Past(Project):
         self._verdicts: dict[str, tuple[Verdict | None, set[Question]]] = {}
         self.log.index.before = (0, "")
 
-    def move_to(self, before: Order) -> "Past":
+    def move_to(self, before: Order) -> Past:
         index = self.log.index
         keys = index.keys_between(index.before, before)
         index.before, changed = before, {("log", key) for key in keys}

@@ -3,7 +3,6 @@
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from glass_cockpit.base.checkout import as_path
 from glass_cockpit.base.errors import CockpitError, Refused
@@ -11,9 +10,8 @@ from glass_cockpit.base.files import is_under
 from glass_cockpit.base.findings import Finding, Rule
 from glass_cockpit.base.text import count, nearest, some
 from glass_cockpit.project.view import Project
-
-if TYPE_CHECKING:
-    from glass_cockpit.log.event import Event
+lazy from glass_cockpit.changes.events import ChangesNoticed, ChangesReported
+lazy from glass_cockpit.log.event import Event
 
 RULES = (
     Rule(
@@ -63,20 +61,18 @@ def report_command(project: Project, paths: Sequence[str]) -> str:
 
 def report_events(
     project: Project, text: str, paths: Sequence[str] | None = None, why: str = "", task: str = ""
-) -> "list[Event]":
+) -> list[Event]:
     """By default, of all that is unreported."""
     if not project.work:
         return []
-    from glass_cockpit.changes.events import ChangesReported
 
     edits = project.work.edits(project.work.unreported if paths is None else paths)
     starts = range(0, len(edits), _EDITS_AN_EVENT)
     return [ChangesReported(text, edits[start : start + _EDITS_AN_EVENT], why, task) for start in starts]
 
 
-def notice_events(project: Project, paths: Sequence[str]) -> "list[Event]":
+def notice_events(project: Project, paths: Sequence[str]) -> list[Event]:
     """Says who left these unreported, once for each version."""
-    from glass_cockpit.changes.events import ChangesNoticed
 
     assert project.work
     edits = project.work.edits(paths[:_EDITS_AN_EVENT])

@@ -1,20 +1,19 @@
 """The research record as a project's other parts see it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy from msgspec.structs import replace
 
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.evidence.verdict import Verdict
+lazy from glass_cockpit.project.doubts import claims_in_doubt
+lazy from glass_cockpit.research.premises import Premise, all_premises, premise_findings
 
-if TYPE_CHECKING:
-    from glass_cockpit.evidence.verdict import Verdict
-    from glass_cockpit.research.premises import Premise
 
-
-def premises(project: Project) -> "list[Premise]":
+def premises(project: Project) -> list[Premise]:
     if not (project.has_log and project.log.index.names("premise")):
         return []
-    from glass_cockpit.research.premises import all_premises
 
     return all_premises(project.ledger)
 
@@ -28,22 +27,18 @@ def rejected_under(project: Project) -> dict[str, list[str]]:
     return found
 
 
-def with_flags(project: Project, verdicts: "list[Verdict]") -> "list[Verdict]":
+def with_flags(project: Project, verdicts: list[Verdict]) -> list[Verdict]:
     """With a warning for each rejected premise, and each finding of review, that a claim rests on."""
-    from glass_cockpit.project.doubts import claims_in_doubt
 
     flags = rejected_under(project)
     for claim, findings in claims_in_doubt(project).items():
         flags.setdefault(claim, []).extend(f"in doubt ({found.rule}): {found.said}" for found in findings[:3])
     if not flags:
         return verdicts
-    from msgspec.structs import replace
 
     return [replace(v, warnings=[*v.warnings, *flags[v.id]]) if v.id in flags else v for v in verdicts]
 
 
 def research_findings(project: Project) -> Iterator[Finding]:
     if found := premises(project):
-        from glass_cockpit.research.premises import premise_findings
-
         yield from premise_findings(found, {v.id for v in project.verdicts(hurried=True) if v.status == "retired"})

@@ -19,6 +19,7 @@ from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import SEVERITIES, FindingsRecorded, Remark
 from glass_cockpit.review.lines import Page, lines_of
 from glass_cockpit.review.reviewed import Reviewed, remarks_of
+lazy from glass_cockpit.review.rules import Reviewer
 
 _HURRIED_SECONDS = 0.3
 _HURRIED_BYTES = 200_000
@@ -99,7 +100,6 @@ def _reviewed(project: Project, jobs: list[_Job], hurried: bool) -> tuple[list[R
 
 
 def _run_rules(project: Project, waiting: list[tuple[_Job, bytes]], hurried: bool) -> Sequence[Reviewed]:
-    from glass_cockpit.review.rules import Reviewer
 
     reviewer, deadline = Reviewer(), time.monotonic() + _HURRIED_SECONDS
     for job, content in waiting:

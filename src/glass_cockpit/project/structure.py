@@ -16,6 +16,9 @@ from glass_cockpit.graph.tour import About, Level, Step, about_files, tour
 from glass_cockpit.graph.understood import Knowledge, read_knowledge
 from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.places import is_clutter, is_environment, is_ignored
+lazy from glass_cockpit.graph.graphify import OTHER_SUFFIXES, add_from_graphify
+lazy from glass_cockpit.graph.outside import ToolFailed, tool_seconds
+lazy from glass_cockpit.project.cards import cards
 
 _GRAPHIFY_SECONDS = 45
 
@@ -57,8 +60,6 @@ class Structure:
         return graph
 
     def _add_other_languages(self, graph: Graph, paths: list[str]) -> None:
-        from glass_cockpit.graph.graphify import OTHER_SUFFIXES, add_from_graphify
-        from glass_cockpit.graph.outside import ToolFailed, tool_seconds
 
         if not (others := {path for path in paths if path.endswith(OTHER_SUFFIXES)}):
             return
@@ -110,7 +111,6 @@ class Structure:
     def _drawn_groups(self) -> dict[str, str]:
         if not self._project.has_log:
             return {}
-        from glass_cockpit.project.cards import cards
 
         return {
             card.fields["paths"][node]: group["label"]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
 
 from glass_cockpit.base.actor import Actor
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout
@@ -12,17 +11,15 @@ from glass_cockpit.base.config import Config, read_config
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.git import WorkTree
 from glass_cockpit.base.limits import require_text
-
-if TYPE_CHECKING:
-    from glass_cockpit.base.hashing import Hasher
-    from glass_cockpit.changes.work import Work
-    from glass_cockpit.evidence.ledger import Ledger
-    from glass_cockpit.evidence.verdict import Verdict
-    from glass_cockpit.log.redaction import Redactor
-    from glass_cockpit.log.store import Log
-
-
-Given = TypeVar("Given", str, str | None)
+lazy from glass_cockpit.base.cache import Cache
+lazy from glass_cockpit.base.hashing import Hasher
+lazy from glass_cockpit.changes.work import Work
+lazy from glass_cockpit.evidence.events import ClaimMade
+lazy from glass_cockpit.evidence.ledger import Ledger
+lazy from glass_cockpit.evidence.verdict import Verdict
+lazy from glass_cockpit.log.redaction import Redactor
+lazy from glass_cockpit.log.store import Log
+lazy from glass_cockpit.project.own_files import differing_files
 
 _PARTS_WITH_EVENTS = ("evidence", "changes", "research", "handoff", "review")
 
@@ -62,8 +59,7 @@ class Project:
         return os.path.isdir(f"{self.checkout.root}/{EVENTS_FOLDER}")
 
     @cached_property
-    def log(self) -> "Log":
-        from glass_cockpit.log.store import Log
+    def log(self) -> Log:
 
         parts = [import_module(f"glass_cockpit.{part}.events") for part in _PARTS_WITH_EVENTS]
         return Log(self.checkout, [kind for part in parts for kind in part.EVENTS])
@@ -72,20 +68,16 @@ class Project:
     def uses_evidence(self) -> bool:
         if "evidence" in self.config.parts or not self.has_log:
             return "evidence" in self.config.parts
-        from glass_cockpit.evidence.events import ClaimMade
 
         return self.log.index.has_any(ClaimMade)
 
     @cached_property
-    def hasher(self) -> "Hasher":
-        from glass_cockpit.base.cache import Cache
-        from glass_cockpit.base.hashing import Hasher
+    def hasher(self) -> Hasher:
 
         return Hasher(Cache(self.checkout), self._progress)
 
     @cached_property
-    def _redactor(self) -> "Redactor":
-        from glass_cockpit.log.redaction import Redactor
+    def _redactor(self) -> Redactor:
 
         return Redactor(os.environ, home=self.checkout.home)
 
@@ -96,16 +88,15 @@ class Project:
         """What someone wrote, as the log may hold it."""
         return self.redact(require_text(text, what))
 
-    def optional_text(self, text: Given, what: str) -> Given:
+    def optional_text[Given: (str, str | None)](self, text: Given, what: str) -> Given:
         return self.text(text, what) if text else text
 
     @cached_property
-    def ledger(self) -> "Ledger":
-        from glass_cockpit.evidence.ledger import Ledger
+    def ledger(self) -> Ledger:
 
         return Ledger(self.checkout, self.log.index, self.hasher, self.redact)
 
-    def verdicts(self, hurried: bool = False) -> "list[Verdict]":
+    def verdicts(self, hurried: bool = False) -> list[Verdict]:
         """A hurried caller gets `unknown` where it would have to wait for hashing."""
         if not self.has_log:
             return []
@@ -126,14 +117,12 @@ class Project:
     @cached_property
     def differing(self) -> list[str]:
         """The git-visible files that differ from HEAD, apart from Cockpit's own."""
-        from glass_cockpit.project.own_files import differing_files
 
         return differing_files(self)
 
     @cached_property
-    def work(self) -> "Work | None":
+    def work(self) -> Work | None:
         """None without git."""
-        from glass_cockpit.changes.work import Work
 
         return Work(self.ledger, self.checkout.git, self.differing) if self.checkout.git else None
 

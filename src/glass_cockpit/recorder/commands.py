@@ -13,6 +13,7 @@ from glass_cockpit.recorder.named import Naming, PythonEntry, Reader, read_text,
 from glass_cockpit.recorder.places import Places
 from glass_cockpit.recorder.probe_trace import PROBE_FOLDER, users_python_path, with_probe
 from glass_cockpit.recorder.shell import HERE_DOCUMENT, shell_commands
+lazy from glass_cockpit.recorder.makefile import MAKEFILES, Makefile
 
 _FILE_TESTS = frozenset({"-e", "-f", "-d", "-s", "-r", "-x", "-L", "-nt", "-ot"})
 _OPEN_NOTHING = frozenset({"mkdir", "rm", "rmdir", "chmod", "basename", "mktemp"})
@@ -31,7 +32,7 @@ class Setting(NamedTuple):
     def has_probe(self) -> bool:
         return PROBE_FOLDER in self.python_path
 
-    def after(self, words: Sequence[str]) -> "Setting":
+    def after(self, words: Sequence[str]) -> Setting:
         """With the last assignment to PYTHONPATH among these words."""
         values = [word.partition("=")[2] for word in words if word.startswith("PYTHONPATH=")]
         return self._replace(python_path=values[-1]) if values else self
@@ -144,7 +145,6 @@ class CommandReader:
                 self._command(words, at._replace(folder=folder))
 
     def _make(self, arguments: list[str], at: Setting) -> list[str]:
-        from glass_cockpit.recorder.makefile import MAKEFILES, Makefile
 
         options = {flag: value for flag, value in pairwise(arguments) if flag in ("-C", "-f", "-j")}
         at = at._replace(folder=os.path.normpath(os.path.join(at.folder, options.get("-C", "."))))

@@ -3,6 +3,9 @@
 import os
 import sys
 from contextlib import suppress
+lazy import subprocess
+
+lazy from glass_cockpit.recorder.slurm import has_ended
 
 _LAUNCHERS = ("sh", "bash", "dash", "zsh", "xargs", "make")
 
@@ -30,7 +33,6 @@ def job_has_ended(job: str, age_seconds: float) -> bool:
     """For a recorder on another host, of which only Slurm can tell."""
     if not job:
         return False
-    from glass_cockpit.recorder.slurm import has_ended
 
     return has_ended(job, age_seconds)
 
@@ -38,8 +40,6 @@ def job_has_ended(job: str, age_seconds: float) -> bool:
 def process_birth(pid: int) -> str | None:
     """Tells a process from a later one with the same id. None if there is none, or only its zombie."""
     if sys.platform != "linux":
-        import subprocess
-
         asked = ["ps", "-o", "stat=,lstart=", "-p", str(pid)]
         words = subprocess.run(
             asked, capture_output=True, text=True, env={"PATH": os.defpath, "TZ": "UTC"}
@@ -48,6 +48,6 @@ def process_birth(pid: int) -> str | None:
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             state, *fields = file.read().rpartition(b")")[2].split()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return None
     return None if state == b"Z" else fields[18].decode()

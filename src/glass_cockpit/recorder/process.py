@@ -41,7 +41,7 @@ class CannotStart(CockpitError):
 class _Stopwatch(threading.Thread):
     """Waits in a thread of its own, since our other work may outlast a short command."""
 
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, child: subprocess.Popen[bytes]) -> None:
         super().__init__(daemon=True)
         self._child, self._began, self.seconds = child, time.monotonic(), 0.0
         self.start()

@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import shutil
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError
@@ -14,9 +15,7 @@ from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.recorder.liveness import current_job, job_has_ended, process_birth
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.uses import Use, gather_uses
-
-if TYPE_CHECKING:
-    from glass_cockpit.recorder.strace_log import StraceLog
+lazy from glass_cockpit.recorder.strace_log import StraceLog
 
 
 class Scratch:
@@ -42,7 +41,6 @@ class Scratch:
 
     def close(self) -> None:
         """Removes each finished run's folder that no run in progress overlapped."""
-        import shutil
 
         with suppress(OSError):
             write_atomically(f"{self.folder}/closed", b"", durable=False)
@@ -52,7 +50,7 @@ class Scratch:
                 if not run.is_in_progress() and (horizon is None or (run.ended or 0) < horizon):
                     shutil.rmtree(run.folder, ignore_errors=True)
 
-    def rivals(self) -> list["Scratch"]:
+    def rivals(self) -> list[Scratch]:
         """The runs that overlapped this one, apart from one that it is inside and those inside it."""
         return [
             other
@@ -92,8 +90,7 @@ class Scratch:
         strace = self.read_strace_log() if os.path.exists(self.strace_log) else None
         return gather_uses([*ProbeTrace(self.probe_trace).sightings, *(strace.sightings() if strace else ())])
 
-    def read_strace_log(self) -> "StraceLog":
-        from glass_cockpit.recorder.strace_log import StraceLog
+    def read_strace_log(self) -> StraceLog:
 
         return StraceLog(self.strace_log, self.about["folder"], self.probe_trace)
 
@@ -104,7 +101,7 @@ class Scratch:
             return not job_has_ended(self.about.get("job", ""), time.time() - self.started / 1e9)
         return bool(process_birth(self.about["pid"]) == self.about["birth"])
 
-    def _others(self) -> Iterator["Scratch"]:
+    def _others(self) -> Iterator[Scratch]:
         return (other for other in _all(self._checkout) if other.run != self.run)
 
 

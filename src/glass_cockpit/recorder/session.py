@@ -5,7 +5,6 @@ import stat
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from glass_cockpit.base.actor import RUN_VARIABLE
 from glass_cockpit.base.checkout import Checkout
@@ -20,10 +19,8 @@ from glass_cockpit.recorder.programs import UNTRACEABLE
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.strace import Strace
 from glass_cockpit.recorder.uses import Sighting
-
-if TYPE_CHECKING:
-    from glass_cockpit.recorder.observation import Observation
-    from glass_cockpit.source.library import Library
+lazy from glass_cockpit.recorder.observation import Observation
+lazy from glass_cockpit.source.library import Library
 
 _REMEMBERED_FILE_BYTES = 8 * MB
 
@@ -65,8 +62,7 @@ class Session:
         finally:
             self.scratch.mark_ended()
 
-    def observe(self, library: "Library") -> "Observation":
-        from glass_cockpit.recorder.observation import Observation
+    def observe(self, library: Library) -> Observation:
 
         strace = self.scratch.read_strace_log() if self.is_traced else None
         probe = ProbeTrace(self.scratch.probe_trace)

@@ -36,7 +36,7 @@ class Forwarder:
         self._witness.kill()
         self._witness.communicate()
 
-    def attach(self, command: "subprocess.Popen[bytes]") -> None:
+    def attach(self, command: subprocess.Popen[bytes]) -> None:
         self._command = command
         for number in self._early:
             command.send_signal(number)
@@ -54,7 +54,7 @@ class Forwarder:
             self._command.send_signal(number)
 
 
-def _witness() -> "subprocess.Popen[bytes]":
+def _witness() -> subprocess.Popen[bytes]:
     """Ends by itself if we are killed, because its input closes."""
     quiet = subprocess.DEVNULL
     return subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)

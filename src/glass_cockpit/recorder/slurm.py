@@ -88,7 +88,7 @@ def _call(command: Sequence[str], stdin: str = "", wait: float = 120) -> str:
         done = subprocess.run(
             command, input=os.fsencode(stdin), capture_output=True, env=environment, timeout=wait, process_group=0
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         raise CockpitError("slurm-silent", f"{command[0]} did not answer.", "sinfo") from None
     if done.returncode:
         said = " ".join(os.fsdecode(done.stderr).replace(f"{command[0]}: ", "").replace("error: ", "").split())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from glass_cockpit.base.actor import PERSON, Actor
 from glass_cockpit.base.errors import Refused
@@ -22,8 +22,6 @@ from glass_cockpit.research.events import (
     TaskUpdated,
 )
 from glass_cockpit.research.lookup import merged
-
-E = TypeVar("E", bound=Event)
 
 _HOW_TO_MEET: dict[StageNeed, str] = {
     "run": "cockpit run -- COMMAND",
@@ -126,7 +124,7 @@ def unmet_needs(history: History, progress: Progress) -> list[StageNeed]:
     if progress.status != "active":
         return list(stage.needs) if progress.status == "todo" else []
 
-    def since_opening(kind: type[E]) -> Iterator[E]:
+    def since_opening[E: Event](kind: type[E]) -> Iterator[E]:
         events = takewhile(lambda event: event.clock > progress.opened, index.newest([type_name(kind)]))
         return (event for event in events if isinstance(event, kind))
 

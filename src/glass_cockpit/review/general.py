@@ -5,18 +5,17 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+lazy import tempfile
 
 import msgspec
 from msgspec import Struct
+lazy from tree_sitter import Node
 
 from glass_cockpit.graph.languages import language_of
 from glass_cockpit.graph.outside import ToolFailed, run_tool
 from glass_cockpit.review.events import Severity
 from glass_cockpit.review.revision import Hit, Revision
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+lazy from glass_cockpit.graph.tree_facts import captured
 
 _RUFF_RULES: dict[str, tuple[str, Severity, str]] = {
     "E722": ("bare-except", "medium", "A bare except catches every error, and Ctrl-C too"),
@@ -67,7 +66,6 @@ def _handlers_edited(revision: Revision) -> set[int]:
 
 def ruff_hits(revisions: Sequence[Revision], seconds: float) -> Iterator[tuple[Revision, str, Hit]]:
     """One call for all, on copies, away from the user's settings and modules. Raises ToolFailed."""
-    import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
         for place, revision in enumerate(revisions):
@@ -108,7 +106,6 @@ def _script_lines(revision: Revision, capture: str) -> Iterator[int]:
     language = language_of(revision.path)
     if not (language and language.family == "script" and re.search(rb"eval|Function|erHTML", revision.new.content)):
         return
-    from glass_cockpit.graph.tree_facts import captured
 
     changed = {line for line, _ in revision.added_lines}
     for node in captured(revision.new.content, language._replace(query=_SCRIPT_QUERY), capture):
@@ -117,7 +114,7 @@ def _script_lines(revision: Revision, capture: str) -> Iterator[int]:
             yield min(lines)
 
 
-def _is_unescaped(node: "Node") -> bool:
+def _is_unescaped(node: Node) -> bool:
     if node.type == "call_expression":
         return not re.search(rb"(?i)escape|sanitiz|purify|\besc\(", node.text or b"")
     if node.type in ("template_string", "template_substitution", "binary_expression", "parenthesized_expression"):

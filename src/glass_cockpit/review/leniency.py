@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from glass_cockpit.review.revision import Statement, assigned, names_in, number, words
 from glass_cockpit.source.canonical import canonical
 from glass_cockpit.source.definitions import last_name
+lazy from glass_cockpit.review.patterns import accepts_more
 
 # What each step throws away of a value before it is compared.
 _LOSSY = {
@@ -206,8 +207,6 @@ def _of_logic(old: ast.AST, new: ast.AST, sign: int) -> Iterator[str]:
 
 def _of_pattern(old: object, new: object, role: str) -> Iterator[str]:
     if isinstance(old, str) and isinstance(new, str) and {"pattern", "regex", "re", "rx", "pat"} & {*words(role)}:
-        from glass_cockpit.review.patterns import accepts_more
-
         yield from ["the pattern accepts text that it did not"] if accepts_more(old, new) else []
 
 

@@ -20,7 +20,7 @@ def accepts_more(old: str, new: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             before, after, texts = re.compile(old), re.compile(new), _samples(old) | _samples(new)
-    except (re.error, OverflowError):
+    except re.error, OverflowError:
         return False
     padded = {form for text in texts for form in (text, f"x {text}", f"{text} x", text.swapcase())}
     for tried, match in ((padded, re.Pattern.search), (texts, re.Pattern.fullmatch)):

@@ -5,15 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from glass_cockpit.graph.roles import is_test_file
 from glass_cockpit.review.events import Severity
 from glass_cockpit.review.lines import lines_of
 from glass_cockpit.source.canonical import DEFINITIONS, canonical, parse
 from glass_cockpit.source.scopes import BLOCKS, import_origins
-
-T = TypeVar("T")
 
 
 class Hit(NamedTuple):
@@ -27,7 +25,7 @@ class Hit(NamedTuple):
 class Statement:
     """A simple statement, or the header of a compound one."""
 
-    def __init__(self, node: ast.AST, parent: "Statement | None", scope: str) -> None:
+    def __init__(self, node: ast.AST, parent: Statement | None, scope: str) -> None:
         self.node, self.parent, self.scope = node, parent, scope
         self.line: int = getattr(node, "lineno", parent.line if parent else 1)
         fields = (getattr(node, name, None) for name in node._fields if name not in BLOCKS)
@@ -51,7 +49,7 @@ class Statement:
         lines = [line for part in self.parts for line in _lines_of(part)]
         return range(min([self.line, *lines]), max([self.line, *lines]) + 1)
 
-    def enclosing(self) -> Iterator["Statement"]:
+    def enclosing(self) -> Iterator[Statement]:
         return iter([self.parent, *self.parent.enclosing()] if self.parent else ())
 
 
@@ -130,7 +128,7 @@ def by_scope(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
     return dict(found)
 
 
-def unmatched(
+def unmatched[T](
     old: Sequence[T], new: Sequence[T], key: Callable[[T], Hashable], new_key: Callable[[T], Hashable] | None = None
 ) -> tuple[list[T], list[T]]:
     """Those of each side that have no partner on the other."""
@@ -138,7 +136,7 @@ def unmatched(
     return _beyond(old, old_keys, Counter(new_keys)), _beyond(new, new_keys, Counter(old_keys))
 
 
-def _beyond(items: Sequence[T], keys: list[Hashable], partners: Counter[Hashable]) -> list[T]:
+def _beyond[T](items: Sequence[T], keys: list[Hashable], partners: Counter[Hashable]) -> list[T]:
     left = []
     for item, key in zip(items, keys, strict=True):
         partners[key] -= 1

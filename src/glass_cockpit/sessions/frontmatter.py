@@ -3,6 +3,7 @@
 import re
 
 from glass_cockpit.base.limits import MARKDOWN_BYTES
+lazy from glass_cockpit.sessions.frontmatter_yaml import entries
 
 Fields = dict[str, list[str]]
 """By lower-case key. A single value is a list of one."""
@@ -51,7 +52,6 @@ def read_fields(content: bytes | OSError) -> Fields | None:
     text = block[2].decode(errors="replace").replace("\r\n", "\n")
     if (fields := simple_fields(text)) is not None:
         return fields
-    from glass_cockpit.sessions.frontmatter_yaml import entries
 
     return {key: entry.values for key, entry in entries(text, block[1].count(b"\n")).items()}
 

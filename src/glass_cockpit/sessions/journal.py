@@ -23,5 +23,5 @@ def note_end(checkout: Checkout) -> None:
 def cut_off(checkout: Checkout, session: str) -> Intent | None:
     try:
         return Intent(*json.loads(read_bytes(_path(checkout)))[session])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None

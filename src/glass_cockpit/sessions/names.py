@@ -2,6 +2,8 @@
 
 import os
 import re
+lazy import unicodedata
+lazy from unicodedata import category
 
 PENDING = "pending"
 _NO_VALUE = frozenset({"", "~", "-", "—", "null", "nil", "none", "n/a", "tbd", PENDING})
@@ -15,7 +17,6 @@ def composed(name: str) -> str:
     """An accent may be stored as one character or as two."""
     if name.isascii():
         return name
-    import unicodedata
 
     return unicodedata.normalize("NFC", name)
 
@@ -23,8 +24,6 @@ def composed(name: str) -> str:
 def phase_key(name: str) -> str:
     """Equal for a phase and its prompt. Punctuation counts only between digits: 4.6 is 4-6, and is not 46."""
     if not name.isascii():
-        from unicodedata import category
-
         name = "".join("-" if category(letter)[0] == "P" else letter for letter in composed(name.removesuffix(".md")))
     name = name.casefold().strip().removesuffix(".md")
     return _NOISE.sub(lambda noise: "." if noise[1] else "", name) or name

@@ -1,11 +1,13 @@
 """The rules about prompts, and about the map of the code."""
 
 from collections.abc import Iterator
+lazy from graphlib import CycleError, TopologicalSorter
 
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.sessions.names import stem
 from glass_cockpit.sessions.record import OPEN, STATUSES, Prompt, Record, split_commas
 from glass_cockpit.sessions.templates import is_bare
+lazy from glass_cockpit.sessions.segments import is_gone, mentions
 
 _LINKS = ("next_after", "parent_prompt")
 
@@ -81,7 +83,6 @@ def _other_names(record: Record) -> set[str]:
 
 
 def _rings(links: dict[str, list[str]]) -> Iterator[list[str]]:
-    from graphlib import CycleError, TopologicalSorter
 
     while True:
         try:
@@ -101,7 +102,6 @@ def segment_missing(record: Record) -> Iterator[Finding]:
     if not (page := record.tree.find(f"{record.home}/architecture.md")):
         yield Finding("segment-missing", "na", "The project has no architecture.md")
         return
-    from glass_cockpit.sessions.segments import is_gone, mentions
 
     for segment, line, paths in mentions(record):
         for path in paths:

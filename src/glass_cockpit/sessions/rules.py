@@ -1,7 +1,7 @@
 """The table of session rules, and running it on a work tree or a commit."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError, Refused
@@ -11,11 +11,9 @@ from glass_cockpit.sessions import git_rules, prompt_rules, state_rules
 from glass_cockpit.sessions.history import History
 from glass_cockpit.sessions.record import Record
 
-_Finder = TypeVar("_Finder")
 
-
-class _Row(NamedTuple, Generic[_Finder]):
-    find: _Finder
+class _Row[Finder](NamedTuple):
+    find: Finder
     keys: str
     """Of the state. If one is unusable, `state-invalid` has said so and this rule is left out."""
     passed: str
@@ -111,7 +109,7 @@ def refuse_failures(findings: Iterable[Finding], outcome: str, levels: Mapping[s
         raise Refused(first.rule, f"{first.message} [{first.rule}]. {outcome}{more}", first.fix or "cockpit check")
 
 
-def _answers(record: Record, row: _Row[_Finder], findings: Iterable[Finding]) -> list[Finding]:
+def _answers[Finder](record: Record, row: _Row[Finder], findings: Iterable[Finding]) -> list[Finding]:
     name = row.rule.name
     if record.state.unusable.intersection(row.keys.split()):
         return []

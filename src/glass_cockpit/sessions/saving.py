@@ -4,23 +4,22 @@ import os
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.files import locked, stat_or_none, write_atomically
 from glass_cockpit.sessions.frontmatter import Broken
 from glass_cockpit.sessions.record import Record, require_record
+lazy from glass_cockpit.sessions.frontmatter_yaml import with_fields
 
 Edits = dict[str, bytes]
 """Each file's new content, in the order in which they are written."""
 
-_Plan = TypeVar("_Plan")
 _LOCK_WAIT_SECONDS = 30
 
 
 @contextmanager
-def planned(checkout: Checkout, plan: Callable[[Record], _Plan]) -> Iterator[_Plan]:
+def planned[Plan](checkout: Checkout, plan: Callable[[Record], Plan]) -> Iterator[Plan]:
     """The plan, made under the lock. It is rehearsed first, so that a refusal leaves not even a lock file."""
     plan(require_record(checkout))
     with locked(f"{checkout.local}/sessions.lock", _LOCK_WAIT_SECONDS):
@@ -42,7 +41,6 @@ def save(checkout: Checkout, edits: Edits) -> None:
 
 
 def with_frontmatter(path: str, content: bytes, changes: Mapping[str, list[str]]) -> bytes:
-    from glass_cockpit.sessions.frontmatter_yaml import with_fields
 
     try:
         return with_fields(content, changes)

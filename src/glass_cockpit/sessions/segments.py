@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+lazy from fnmatch import fnmatchcase
 
 from glass_cockpit.sessions.names import clean_path, is_outside
 from glass_cockpit.sessions.pages import cells, heading_level, is_rule, prose_lines
@@ -76,7 +77,6 @@ def _is_there(tree: Tree, path: str) -> bool:
         return True
     if not (wild := re.search(r"[^/]*(?:[*?{…]|\.\.\.)[^/]*", path)):
         return False
-    from fnmatch import fnmatchcase
 
     pattern = re.sub(r"\{.*|…|\.\.\.", "*", wild[0])
     return any(fnmatchcase(name, pattern) for name in tree.listing(os.path.normpath(path[: wild.start()])))

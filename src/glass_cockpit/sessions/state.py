@@ -4,10 +4,12 @@ import json
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
+lazy from binascii import crc32
 
 from glass_cockpit.base.limits import STATE_BYTES
 from glass_cockpit.sessions.frontmatter import Broken
 from glass_cockpit.sessions.names import PENDING, clean_path, composed, is_outside, stem
+lazy from glass_cockpit.sessions.json_text import members, repeated_key, with_members
 
 Changes = dict[str, object]
 _Kind = tuple[str, Callable[[Any], object]]
@@ -82,12 +84,10 @@ class State:
         return self.values.get("last_commit_seal") == seal(self.last_commit, self.last_session_id)
 
     def line(self, key: str) -> int | None:
-        from glass_cockpit.sessions.json_text import members
 
         return next((self._place(member.key_start)[0] for member in members(self._text) if member.key == key), None)
 
     def edited(self, changes: Mapping[str, object]) -> bytes:
-        from glass_cockpit.sessions.json_text import with_members
 
         return with_members(self._text, changes).encode(errors="backslashreplace")
 
@@ -121,7 +121,7 @@ class State:
             is_conflict = error.doc.startswith("<<<<<<<", error.pos)
             cause = "a merge left its conflict markers" if is_conflict else f"it is not JSON: {error.msg}"
             raise Broken(cause, error.lineno, error.colno) from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise Broken("a value is too deeply nested or too long") from None
         if not isinstance(values, dict):
             raise Broken("it must be one JSON object", 1, 1)
@@ -140,7 +140,6 @@ class State:
         raise Broken(f"it is not JSON: {constant} is no value", *self._place(self._text.index(constant)))
 
     def _note_repeat(self) -> None:
-        from glass_cockpit.sessions.json_text import repeated_key
 
         if member := repeated_key(self._text):
             broken = Broken(f"{member.key} is given twice", *self._place(member.key_start))
@@ -152,7 +151,6 @@ class State:
 
 def seal(commit: str, session: str) -> str:
     """Shows that `close` wrote this pair. It guards against slips, not forgery, so a checksum will do."""
-    from binascii import crc32
 
     return f"{crc32(composed(f'{commit} {session}').encode(errors='replace')):08x}"
 

@@ -4,6 +4,7 @@ import json
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+lazy import difflib
 
 from glass_cockpit.base.findings import Finding, Status
 from glass_cockpit.base.text import count, nearest, some
@@ -60,7 +61,6 @@ def next_prompt_missing(record: Record) -> Iterator[Finding]:
 
 
 def _nearest_prompt(record: Record, written: str) -> str:
-    import difflib
 
     paths = {prompt.name.lower(): prompt.path for prompt in record.open_prompts}
     near = [paths[name] for name in difflib.get_close_matches(stem(written).lower(), paths, 1, cutoff=0.75)]

@@ -41,7 +41,7 @@ class Draft:
         self._programs: set[str] = set()
         self._moves: dict[str, str] = {}
 
-    def copy(self) -> "Draft":
+    def copy(self) -> Draft:
         """For trying an edit out."""
         other = Draft(self.checkout)
         other._texts, other._moves = dict(self._texts), dict(self._moves)

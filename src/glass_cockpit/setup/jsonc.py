@@ -31,7 +31,7 @@ def loads(text: str) -> dict[str, Any]:
         found = json.loads(_plain(text).rstrip() or "{}", object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise Unsafe(f"is not valid JSON (line {error.lineno}: {error.msg})") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise Unsafe("is nested too deep, or has a number that is too long") from None
     if not isinstance(found, dict):
         raise Unsafe("does not hold a JSON object")

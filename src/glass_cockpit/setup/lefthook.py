@@ -89,7 +89,7 @@ def _members(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
 def _settings(text: str) -> Any:
     try:
         return yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         raise Unsafe("is not YAML that a command can be added to") from None
 
 

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 
+lazy import tomlkit
+
 from glass_cockpit.base.config import CONFIG_FILE
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.sessions.scaffold import scaffold
@@ -34,7 +36,6 @@ def start_project(draft: Draft, parts: Sequence[str], with_sessions: bool, anew:
 def _with_parts(settings: str | None, parts: Sequence[str]) -> str:
     if settings is None:
         return _TEMPLATE.replace("parts = []", f"parts = {json.dumps(list(parts))}")
-    import tomlkit
 
     document = tomlkit.parse(settings)
     if "parts" not in document:

@@ -14,7 +14,7 @@ def parse(source: bytes | str) -> ast.Module | None:
             tree = ast.parse(source)
             # Some errors, such as `return` outside a function, only the compiler finds.
             compile(tree, "<source>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
     return tree
 
@@ -27,23 +27,14 @@ def canonical(node: object) -> str:
     if isinstance(node, ast.Name):
         return f"${node.id}"
     if isinstance(node, ast.JoinedStr):
-        return f"f{canonical(_joined_parts(node))}"
+        return f"f{canonical(node.values)}"
     if not isinstance(node, ast.AST):
         return str(node)
     # Newer Pythons add fields, empty where the new syntax is not used.
     fields = ((name, getattr(node, name, None)) for name in node._fields if name not in _IRRELEVANT_FIELDS)
-    filled = [f"{name}={canonical(value)}" for name, value in fields if value is not None and value != []]
+    filled = [f"{name}={canonical(value)}" for name, value in fields if not _is_empty(name, value)]
     return f"{type(node).__name__}({' '.join(filled)})"
 
 
-def _joined_parts(node: ast.JoinedStr) -> list[ast.expr]:
-    """Python 3.12 splits an f-string's literal text differently, and leaves empty pieces."""
-    parts: list[ast.expr] = []
-    for part in node.values:
-        if not isinstance(part, ast.Constant):
-            parts.append(part)
-        elif parts and isinstance(last := parts[-1], ast.Constant):
-            parts[-1] = ast.Constant(str(last.value) + str(part.value))
-        elif part.value:
-            parts.append(part)
-    return parts
+def _is_empty(name: str, value: object) -> bool:
+    return value is None or value == [] or (name == "is_lazy" and not value)

@@ -8,6 +8,7 @@ import msgspec
 from glass_cockpit.base.cache import Cache, code_stamp
 from glass_cockpit.base.hashing import digest
 from glass_cockpit.source.outline import Outline
+lazy from glass_cockpit.source.outliner import outline_source
 
 
 class Library:
@@ -25,7 +26,6 @@ class Library:
         stamp = f"{code_stamp('source')} {sys.hexversion}"
         if kept := self._cache.get(key, stamp):
             return msgspec.msgpack.decode(kept, type=Outline)
-        from glass_cockpit.source.outliner import outline_source
 
         outline = outline_source(content := read())
         # The file may have been saved again since it was hashed.

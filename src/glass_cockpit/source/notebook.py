@@ -54,7 +54,7 @@ def _cells(content: bytes) -> list[_Cell] | None:
     """None if this is no notebook."""
     try:
         return msgspec.json.decode(content.decode("utf-8-sig"), type=_Notebook).cells
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from glass_cockpit.base.actor import COCKPIT, Actor
 from glass_cockpit.base.checkout import Checkout
@@ -24,8 +24,6 @@ from glass_cockpit.web.panel import event_line
 from glass_cockpit.web.snapshot import Snapshot, take_snapshot
 from glass_cockpit.web.streams import Events
 from glass_cockpit.web.watching import Watcher, folders_to_watch
-
-T = TypeVar("T")
 
 # Another host's writes to a shared disk raise no event, so the board also looks now and then.
 _LEAST_IDLE_SECONDS, _IDLE_SHARE = 10, 0.003
@@ -46,7 +44,7 @@ class Board:
         self._evidence: set[str] = set()
         self._hashing: threading.Thread | None = None
 
-    def project(self, actor: Actor | None = None) -> "closing[Project]":
+    def project(self, actor: Actor | None = None) -> closing[Project]:
         """One look, for one thread."""
         return closing(Project(Checkout(self.root), actor or Actor(COCKPIT)))
 
@@ -150,7 +148,7 @@ class Replay:
         self._known: dict[str, Recorded] = {}
         self._sent: deque[Snapshot] = deque(maxlen=3)
 
-    async def at(self, when: int | str, work: Callable[[Past, Moment], T]) -> T:
+    async def at[T](self, when: int | str, work: Callable[[Past, Moment], T]) -> T:
         """`when` is a step, or a moment's name."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, lambda: work(*self._move(when)))
 

@@ -4,10 +4,20 @@ import json
 import os
 import sys
 from typing import Annotated
+lazy import threading
+lazy import webbrowser
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.base.errors import Refused
+lazy from glass_cockpit.base.files import write_atomically
+lazy from glass_cockpit.fleet.folder import find_fleet, private_folder
+lazy from glass_cockpit.project.briefs import find_brief
+lazy from glass_cockpit.web.access import Access
+lazy from glass_cockpit.web.app import make_app
+lazy from glass_cockpit.web.briefs import brief_file
+lazy from glass_cockpit.web.server import listen, run_server
 
 PORT = 4180
 
@@ -24,9 +34,6 @@ def serve(
     It prints its address, token included. Started by an agent or inside a run, that address only views; the browser
     that it opens can still answer.
     """
-    from glass_cockpit.web.access import Access
-    from glass_cockpit.web.app import make_app
-    from glass_cockpit.web.server import listen, run_server
 
     listener, checkout = listen(port), project.checkout
     access = Access(_token_file(checkout, fleet))
@@ -41,7 +48,6 @@ def serve(
 
 def _token_file(checkout: Checkout, fleet: str | None) -> str | None:
     """Where git does not see it. Nothing is made for it outside a project or a fleet."""
-    from glass_cockpit.fleet.folder import find_fleet, private_folder
 
     if checkout.is_project:
         return f"{checkout.sheltered}/board-token"
@@ -57,8 +63,6 @@ def _announce(project: Project, address: str) -> None:
 
 
 def _open_browser(address: str) -> None:
-    import threading
-    import webbrowser
 
     # With no display, Python would start a text browser in this terminal.
     if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
@@ -75,10 +79,6 @@ def brief(
 
     It says what changed and who changed it, with the diff, the claims at stake and what each option would mean.
     """
-    from glass_cockpit.base.errors import Refused
-    from glass_cockpit.base.files import write_atomically
-    from glass_cockpit.project.briefs import find_brief
-    from glass_cockpit.web.briefs import brief_file
 
     found = find_brief(project, id)
     decision = found.decision["id"]

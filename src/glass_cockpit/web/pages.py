@@ -1,7 +1,7 @@
 """Templates, Markdown and errors, as responses. Whatever is not a template's own markup is escaped."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,13 +9,11 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
+lazy from markdown_it import MarkdownIt
 
 from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError, Refused, explained
 from glass_cockpit.base.text import count, shorten, storable
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 
 class Denied(Refused):
@@ -27,8 +25,7 @@ class Denied(Refused):
 
 
 @cache
-def _markdown_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
+def _markdown_parser() -> MarkdownIt:
 
     # An image would be fetched, from wherever its author liked.
     return MarkdownIt("js-default").disable("image")

@@ -1,7 +1,7 @@
 """A board's addresses. They are relative, so that a board works under any prefix."""
 
 from collections.abc import Awaitable, Callable
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -24,7 +24,6 @@ from glass_cockpit.web.pages import Denied, json_response, page
 from glass_cockpit.web.streams import event_stream
 from glass_cockpit.web.tours import claim_tour
 
-T = TypeVar("T")
 Handler = Callable[[Request, Board], Awaitable[Response]]
 
 
@@ -54,8 +53,8 @@ class Move(Struct, forbid_unknown_fields=True):
 WRITES: dict[str, type[Struct]] = {"answer": Answer, "stage": Stage, "premise": Premise, "canvas move": Move}
 
 
-async def _look(request: Request, board: Board, work: Callable[[Project], T], at: str = "") -> T:
-    def in_the_present() -> T:
+async def _look[T](request: Request, board: Board, work: Callable[[Project], T], at: str = "") -> T:
+    def in_the_present[T]() -> T:
         with board.project(request.state.actor) as project:
             return work(project)
 

@@ -20,7 +20,7 @@ class Snapshot(NamedTuple):
     facts: dict[str, Any]
     """Small, so always sent whole."""
 
-    def since(self, old: "Snapshot | None") -> dict[str, Any]:
+    def since(self, old: Snapshot | None) -> dict[str, Any]:
         """For a page that has `old`."""
         cards, parts = (old.cards, old.parts) if old else ({}, {})
         return {

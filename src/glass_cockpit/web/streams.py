@@ -9,7 +9,7 @@ from starlette.responses import StreamingResponse
 # A tunnel drops a quiet connection, and a page cannot tell a dead one from a quiet one.
 _BEAT_SECONDS = 15
 
-Events = AsyncGenerator[tuple[str, object], None]
+Events = AsyncGenerator[tuple[str, object]]
 """Each event's name, and its data as something that JSON can hold."""
 
 _waits: set[asyncio.Future[tuple[str, object]]] = set()

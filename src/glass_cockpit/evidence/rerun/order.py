@@ -31,7 +31,7 @@ def upstream_first(ledger: Ledger, steps: Sequence[Step]) -> list[Step]:
     return ordered
 
 
-def _without_rings(place: dict[Step, int]) -> "TopologicalSorter[Step]":
+def _without_rings(place: dict[Step, int]) -> TopologicalSorter[Step]:
     """Where steps feed each other, the oldest goes first."""
     while True:
         sorter = TopologicalSorter({step: step.after for step in place})

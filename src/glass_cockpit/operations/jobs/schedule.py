@@ -15,6 +15,11 @@ from glass_cockpit.evidence.rerun.repeat import Job, Repeats
 from glass_cockpit.operations.jobs.task import BEHIND_A_FAILURE, Report, Task
 from glass_cockpit.operations.jobs.worker import Outcome
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.operations.jobs.cluster import Batch, require_no_earlier_jobs
+lazy from glass_cockpit.operations.jobs.pool import Pool
+lazy from glass_cockpit.operations.jobs.submitted import for_a_repeat
+lazy from glass_cockpit.project.consent import require_consent
+lazy from glass_cockpit.recorder.slurm import require_slurm
 
 
 class Entry(NamedTuple):
@@ -61,15 +66,10 @@ class Schedule:
     def require_leave(self, on_slurm: bool, yes: bool) -> None:
         """Returns only if the tasks may be started."""
         if on_slurm or os.path.isdir(f"{self._project.checkout.local}/jobs"):
-            from glass_cockpit.operations.jobs.cluster import require_no_earlier_jobs
-            from glass_cockpit.recorder.slurm import require_slurm
-
             if on_slurm:
                 require_slurm()
             require_no_earlier_jobs(self._project)
         if foreign := [entry for place in self._runnable() if (entry := self.entries[place]).is_foreign]:
-            from glass_cockpit.project.consent import require_consent
-
             commands = {command_key(entry.step.run): entry.line for entry in foreign}
             require_consent(self._project, commands, [entry.step.run.run for entry in foreign], yes)
 
@@ -82,10 +82,7 @@ class Schedule:
             elif place not in tasks:
                 report(place, BEHIND_A_FAILURE)
         if on_slurm and tasks:
-            from glass_cockpit.operations.jobs.cluster import Batch
-
             return Batch(self._project, "rerun", tasks, report).run(jobs)
-        from glass_cockpit.operations.jobs.pool import Pool
 
         return Pool(self._project, tasks, jobs or 1, report).run()
 
@@ -97,7 +94,6 @@ class Schedule:
         return found
 
     def _tasks(self) -> dict[int, Task]:
-        from glass_cockpit.operations.jobs.submitted import for_a_repeat
 
         jobs, tasks = self._runnable(), {}
         apart = rivals({self.entries[place].step: _written(self.entries[place]) for place in jobs})

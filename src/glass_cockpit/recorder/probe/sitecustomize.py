@@ -291,7 +291,7 @@ def _locals_of(function: str) -> dict[str, Any]:
     frame: FrameType | None = sys._getframe(1)
     while frame and frame.f_code.co_name != function:
         frame = frame.f_back
-    return frame.f_locals if frame else {}
+    return dict(frame.f_locals) if frame else {}
 
 
 def _say_what_pytest_collects() -> None:
