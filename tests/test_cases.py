@@ -14,7 +14,7 @@ def in_modes(cases, modes):
         pytest.param(case, version, strace, id=f"{case.name}-{version}-{'strace' if strace else 'no-strace'}")
         for case in cases
         for version, strace in modes
-        if (version != "3.11" or "3.12" not in case.needs) and (strace or "strace" not in case.needs)
+        if (version == "3.15" or not {"3.12", "3.15"} & {*case.needs}) and (strace or "strace" not in case.needs)
     ]
 
 

@@ -71,7 +71,7 @@ def test_restore_is_carried_out_by_the_command_in_the_answer(study):
 
 def test_accepting_is_not_done_until_the_claims_are_settled(study):
     study.edit("grade.py", "73", "74")
-    study.call(study.json(f"answer {decisions(study)[0]['id']} 2")["next"])
+    study.call(study.json(f"answer {decisions(study)[0]['id']} 2")["next"], expect=1)
     (decision,) = decisions(study)
     assert decision["status"] == "answered" and "--amend" in decision["next"]
     study.cockpit(f"claim 'Accuracy is 92.5%' --amend {study.claim_id}")

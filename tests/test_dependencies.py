@@ -1,7 +1,9 @@
 """What a run depends on, beyond a single edit: packages, missing inputs, many files, time, and the user's say."""
 
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from cases import writes
@@ -153,3 +155,10 @@ def test_the_probe_sees_the_same_on_old_and_new_pythons(repo, version):
     repo.call("ln -sfn notes/a.md current")
     reasons = repo.reasons()
     assert all(name in reasons for name in ("eu.txt", "local.ini", "uk.txt", "b.md", "current: points elsewhere"))
+
+
+def test_an_interpreter_behind_a_link_is_no_dependency(repo):
+    (repo.folder / "linked").symlink_to(sys.base_prefix)
+    repo.write("eval.py", writes("1", "import bz2, lzma, ssl, zlib\nssl.create_default_context()"))
+    repo.run(f"{repo.folder}/linked/bin/python3 eval.py")
+    assert os.path.realpath(sys.base_prefix) not in repo.log_text()

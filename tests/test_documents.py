@@ -80,7 +80,12 @@ def test_an_ambiguous_value_names_the_cause(name, saved, path, cause):
 
 @pytest.mark.parametrize(
     ("name", "saved", "cause"),
-    [("r.json", b'{"n": 1,\n', "line 2"), ("r.csv", TABLE.encode("utf-16"), "UTF-8"), ("r.json", b"[" * 9999, "deep")],
+    [
+        ("r.json", b'{"n": 1,\n', "line 2"),
+        ("r.csv", TABLE.encode("utf-16"), "UTF-8"),
+        pytest.param("r.json", b"[" * 101 + b"]" * 101, "deep", id="past-the-limit"),
+        pytest.param("r.json", b"[" * 10**6 + b"]" * 10**6, "deep", id="past-the-stack"),
+    ],
 )
 def test_an_unreadable_file_names_the_cause(name, saved, cause):
     with pytest.raises(Refused, match=cause):

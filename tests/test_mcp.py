@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import signal
 
 import pytest
@@ -167,8 +166,8 @@ def test_a_run_over_mcp_settles_a_claim_made_in_a_shell(study):
 
     async def work():
         async with connect(study) as agent:
-            fix = re.search(r"→ fix (cockpit run -- [^,\n]+)", await agent("cockpit_check"))[1]
-            assert "1 valid" in await agent("cockpit_run", command=fix)
+            assert "1 stale" in await agent("cockpit_check")
+            assert "1 valid" in await agent("cockpit_run", command="cockpit run -- python eval.py")
 
     asyncio.run(work())
 

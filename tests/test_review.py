@@ -130,7 +130,7 @@ def test_a_comment_or_a_setting_silences_a_finding(repo):
 
 
 def test_a_file_that_cannot_be_read_spoils_only_itself(repo):
-    spoilt = {"a.py": "def (:\n", "b.js": "eval(x);" * 999, "c.py": b"\0\1", "d.py": "x = 1" + " + 1" * 900}
+    spoilt = {"a.py": "def (:\n", "b.js": "eval(x);" * 999, "c.py": b"\0\1", "d.py": "x = 1" + " + 1" * 90_000}
     for name, content in (spoilt | {"fine.py": "eval(x)\n"}).items():
         repo.write(name, content)
     os.symlink("loop.py", repo.root / "loop.py")

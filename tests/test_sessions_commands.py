@@ -55,7 +55,13 @@ def test_status_shows_the_whole_picture(project):
     project.write("cockpit/roadmap.md", "## Now — Next 3\n\n1. Find things\n")
     os.utime(project.root / "pyproject.toml", (0, time.time() - 3 * 3600))
     screen = project.cockpit("status").stdout
-    expected = ["shop 1.2", f"main at {project.head()[:8]}", "no remote", "pyproject.toml (3 h ago)", "Current login"]
+    expected = [
+        "shop 1.2",
+        f"main at {project.head()[:8]}",
+        "no remote",
+        "pyproject.toml (3 hours ago)",
+        "Current login",
+    ]
     expected += [f"search: {SEARCH} (queued)", "Make it work.", "Login works.", "1. Find things", "[uncommitted-state]"]
     assert [words for words in expected if words not in screen] == []
     data = project.json("status")

@@ -12,7 +12,7 @@ class Case:
     """A path, the old text (None for a new file) and the new (None to delete it)."""
     run: list[str] = field(default_factory=lambda: ["python main.py"])
     needs: tuple[str, ...] = ()
-    """`3.12` or `strace` if only that mode can get it right; `pytest`; or `cmd:NAME` for a program."""
+    """`3.12`, `3.15` or `strace` if only that mode can get it right; `pytest`; or `cmd:NAME` for a program."""
     build: str = ""
     """Makes binary inputs. It runs unrecorded, at the start and after each edit."""
     env: dict[str, str] = field(default_factory=dict)

@@ -16,7 +16,6 @@ def utc_now() -> str:
 
 def seconds_since(logged: str) -> float:
     """A time that cannot be read counts as long ago, and one in the future as now."""
-
     try:
         return max(0.0, time.time() - datetime.fromisoformat(logged).timestamp())
     except ValueError, OverflowError:

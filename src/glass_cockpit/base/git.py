@@ -52,7 +52,6 @@ class Git:
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
         """Starts git. What is returned gives it its input, and waits for its output or raises CockpitError."""
-
         if guard:
             # A submodule has a configuration of its own.
             inside = ["--ignore-submodules=dirty"] * (arguments[0] in ("status", "diff-index"))

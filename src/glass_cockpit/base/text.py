@@ -46,5 +46,4 @@ def some(items: Sequence[str], most: int = 3) -> str:
 
 
 def nearest(word: str, choices: Iterable[str], most: int = 5) -> list[str]:
-
     return difflib.get_close_matches(word, list(choices), most, cutoff=0.3)

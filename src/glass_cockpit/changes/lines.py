@@ -16,7 +16,6 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: list[bytes], new: list[bytes]) -> list[Hunk]:
-
     if max(len(old), len(new)) > _MOST_COMPARED_LINES:
         return [Hunk(0, tuple(old), tuple(new))]
     steps = SequenceMatcher(None, old, new).get_opcodes()

@@ -77,7 +77,6 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def overview() -> str:
-
     commands = _listed(list(OPERATIONS))
     options = [f"  {usage:<14}{meaning}" for usage, meaning in COMMON_OPTIONS.items()]
     ending = "`cockpit COMMAND --help` has the details. To see it work: cockpit demo"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 lazy import json
+lazy import select
 
 lazy from rich.console import Console
 lazy from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
@@ -54,7 +55,6 @@ def print_error(error: CockpitError, as_json: bool) -> None:
 
 
 def _print_json(data: object) -> None:
-
     _write(1, json.dumps(data, allow_nan=False) + "\n")
 
 
@@ -76,8 +76,6 @@ def _write(stream: int, text: str) -> None:
             rest = rest[os.write(stream, rest) :]
         except BlockingIOError:
             # A caller such as Node may hand over a pipe that does not block.
-            import select
-
             select.select([], [stream], [])
 
 

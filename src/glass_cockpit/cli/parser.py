@@ -73,5 +73,4 @@ def _options(parameter: Parameter) -> dict[str, Any]:
 
 
 def _structured(parameter: Parameter, typed: str) -> object:
-
     return read_structured(parameter, typed)

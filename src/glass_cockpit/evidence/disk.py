@@ -87,7 +87,6 @@ class Disk:
 
     def document(self, name: str) -> object:
         """None if it has no fields that can be read."""
-
         return self._trail.once(("document", name), lambda: readable_document(name, self.content(name)))
 
     def outline(self, name: str) -> Outline | None:
@@ -95,7 +94,6 @@ class Disk:
         return self.library.outline(digest, lambda: self.content(name)) if digest else None
 
     def run_writing(self, name: str) -> str | None:
-
         if run := run_writing(self.checkout, self.checkout.path(name)):
             self._trail.note(_PASSING)
         return run
@@ -167,7 +165,6 @@ def _is_module_file(entry: str, suffix: str) -> bool:
 
 
 def _files(path: str, patterns: str, skipped: str, how: str) -> tuple[dict[str, os.stat_result] | None, str | None]:
-
     if not os.path.isdir(path):
         return None, ""
     skip = skipped.split(_SEPARATOR) if skipped else []

@@ -235,7 +235,6 @@ def _status(claim: Claim, changes: list[Change], state: str) -> tuple[ClaimStatu
 
 
 def _objection(made: ClaimMade, values: list[Value], fresh: list[int]) -> str | None:
-
     try:
         return Agreement(made).objection(values, fresh)
     except Refused:

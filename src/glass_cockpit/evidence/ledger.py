@@ -41,12 +41,10 @@ class Ledger:
 
     @cached_property
     def staleness(self) -> Staleness:
-
         return Staleness(self.history, self.disk, self._trail)
 
     @cached_property
     def judge(self) -> Judge:
-
         return Judge(self.history, self.disk, self.staleness, self.redact)
 
     @cached_property

@@ -83,7 +83,6 @@ def ask(fleet: Fleet, host: Host, request: Request) -> Reading:
 
 
 def last_reading(fleet: Fleet, host: Host, fault: str, fix: str = "") -> Reading:
-
     with suppress(OSError, ValueError):
         kept = read_bytes(f"{fleet.root}/.local/{file_name(host)}.json")
         at, report = msgspec.convert(json.loads(kept), tuple[float, Report])
@@ -92,7 +91,6 @@ def last_reading(fleet: Fleet, host: Host, fault: str, fix: str = "") -> Reading
 
 
 def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
-
     answer = ssh(fleet, host, [probe.COMMAND], json.dumps(request))
     if answer.status == 255:
         raise _failure(host, answer.complaints)
@@ -110,7 +108,6 @@ def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
 
 def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: str = "") -> Answer:
     """A host with no key in the fleet folder is reached with the one that its ssh configuration names."""
-
     options = [*_OPTIONS, "LogLevel=INFO" if forward else "ClearAllForwardings=yes"]
     words = [*(["-F", fleet.ssh_config] if fleet.ssh_config else []), *(["-W", forward] if forward else [])]
     if os.path.exists(key := key_path(fleet, host)):

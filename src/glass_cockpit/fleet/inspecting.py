@@ -57,7 +57,6 @@ def start_inspecting(roots: Sequence[str]) -> Callable[[], dict[str, Inspection]
 
 
 def _start_inspector() -> Popen[bytes]:
-
     command = [sys.executable, "-P", "-m", "glass_cockpit.fleet.inspector"]
     return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=git_environment(), process_group=0)
 

@@ -33,13 +33,11 @@ def inspect(project: Project) -> dict[str, Any]:
 
 
 def _questions(project: Project) -> list[str]:
-
     return [decision.asked.question for decision, _ in decisions_everywhere(project) if decision.status == "open"]
 
 
 def _handoff(project: Project) -> dict[str, Any]:
     """The log knows of signs of life that `HANDOFF.yml` does not."""
-
     with project.hasher.hurrying(True):
         handoff = current_handoff(project)
     written = json.dumps(snapshot(handoff), ensure_ascii=False)

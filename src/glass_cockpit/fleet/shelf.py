@@ -77,7 +77,6 @@ def publish(folder: str) -> None:
 
 def _with_inherited_checkpoint(folder: str, snapshot: bytes) -> bytes:
     """A start keeps the last checkpoint in view, whoever made it."""
-
     data, note = yaml.safe_load(snapshot), foreign_note(folder)
     if not note or "next_step" in data["latest"]:
         return snapshot

@@ -23,7 +23,6 @@ def tool_seconds(usual: float, patience: float | None) -> float:
 
 def run_tool(command: list[str], folder: str, environment: Mapping[str, str], seconds: float) -> bytes:
     """Its standard output. That goes to a file, since a child that it leaves behind would hold a pipe open."""
-
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(

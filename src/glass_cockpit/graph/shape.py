@@ -46,7 +46,6 @@ def shape_of(graph: Graph) -> Shape:
 
 
 def _groups(graph: Graph) -> list[list[int]]:
-
     by_file = len(graph.nodes) > _MOST_SEPARATE_NODES and len(graph.files) > 1
     units = [graph.files[node.path] if by_file else place for place, node in enumerate(graph.nodes)]
     members = defaultdict(list)

@@ -47,7 +47,6 @@ def find_owner(ledger: Ledger, stale_after_minutes: float) -> Owner | None:
 
 def _signs(ledger: Ledger, last: Marker, seconds: float) -> Iterator[Event]:
     """This checkout's recent writes, and its runs in progress."""
-
     for event in ledger.history.index.newest():
         if event.checkout == last.checkout and seconds_since(event.time) > seconds:
             break

@@ -12,7 +12,6 @@ def mcp(project: Project) -> Reply:
 
     Each call acts under the client's own name. Outside a project it starts too, and says how to set one up.
     """
-
     gc.enable()
     serve(project.checkout.root)
     return Reply({})

@@ -28,7 +28,6 @@ ClientName = Annotated[Client, Doc("Whose shape the answer takes. By default, cl
 
 def session_start(project: Project, *, client: ClientName = "claude") -> Reply:
     """For an agent's client: put the overview into a new session."""
-
     with hook_call(project, client) as hook:
         if not hook.project.checkout.is_project:
             return answer({})
@@ -50,7 +49,6 @@ def _begin_session(hook: Hook) -> None:
 
 def _continue_session(project: Project, previous: str) -> None:
     """The client does not say which session was cleared. If the owner's may have been, take it to be that."""
-
     owner = current_owner(project)
     if earlier := project.actor.session and (
         owner.started.session if owner and owner.name == project.actor.name else previous
@@ -106,7 +104,6 @@ def _demands(project: Project, paths: list[str], findings: list[Remark], is_over
 
 def stop_failure(project: Project, *, client: ClientName = "claude") -> Reply:
     """For an agent's client: record that the agent hit a limit, and free its handoff."""
-
     with hook_call(project, client) as hook:
         if os.path.isdir(hook.project.checkout.folder):
             why = f"was cut off: {hook.text('error', 'error_type')[:100] or 'it hit a limit'}"

@@ -61,7 +61,6 @@ def decisions_section(glance: Glance) -> Section:
 
 
 def _decision_lines(project: Project, decision: Decision) -> Iterator[Line]:
-
     yield f"{decision.id} ", status_word(decision.status), f" {shorten(decision.asked.question, 2 * WIDTH)}"
     if decision.answer:
         yield (f"  {shorten(decision.chosen, WIDTH)}. Next: {shorten(next_step(project, decision), 3 * WIDTH)}",)
@@ -76,7 +75,6 @@ def _more(number: int, command: str) -> list[Line]:
 
 
 def handoff_section(glance: Glance) -> Section:
-
     if not has_handoff(project := glance.project):
         return Section({"handoff": None}, [])
 

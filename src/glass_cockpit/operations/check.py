@@ -45,7 +45,6 @@ def _at_commit(project: Project, revision: str, no_git: bool) -> list[Finding]:
 
 def _mend(project: Project, no_git: bool) -> list[str]:
     """A state that is not well formed is never written over."""
-
     findings = check_sessions(project.checkout, project.config, no_git)
     if any(finding.rule == "state-invalid" and finding.status != "pass" for finding in findings):
         return []

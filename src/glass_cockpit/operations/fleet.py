@@ -23,7 +23,6 @@ def overview(project: Project, *, fleet: Folder = None) -> Reply:
 
 def show(project: Project, slug: Annotated[str, Doc("The project's folder name.")], *, fleet: Folder = None) -> Reply:
     """Show one project of the fleet: containers, repository, standards, handoff and documents."""
-
     found = find_fleet(fleet)
     survey = Survey(found, entry := found.entry(slug), detail=True)
     documents = project_documents(found, entry)

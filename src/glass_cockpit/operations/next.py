@@ -17,7 +17,6 @@ def next_prompt(project: Project) -> Reply:
 
     It refuses while a session rule fails, since the prompt may then be the wrong one.
     """
-
     findings = check_sessions(project.checkout, project.config)
     refuse_failures(findings, "No prompt is given until the record is right.")
     record = require_record(project.checkout)

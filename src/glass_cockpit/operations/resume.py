@@ -37,7 +37,6 @@ def resume(
 
 
 def in_fleet(project: Project, slug: str, fleet: str | None) -> FleetHandoff:
-
     return FleetHandoff(project, slug, fleet)
 
 

@@ -47,7 +47,6 @@ def review(project: Project, *, all_: Annotated[bool, Doc("Look at every line, c
 
 
 def _every_file(project: Project) -> list[str]:
-
     return project_files(project)
 
 

@@ -13,7 +13,7 @@ from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.liveness import current_job
 from glass_cockpit.recorder.strace import Strace
-lazy from glass_cockpit.evidence.accounting import Account
+lazy from glass_cockpit.evidence.accounting import Account, account_for
 lazy from glass_cockpit.evidence.invocation import Origin
 lazy from glass_cockpit.evidence.recording import Recording
 lazy from glass_cockpit.evidence.shell_line import read_line
@@ -67,7 +67,6 @@ def record_line(project: Project, line: str) -> str:
 
 @contextmanager
 def _as_launched(line: str) -> Iterator[Sequence[str]]:
-
     launch, environment = read_line(require_text(line, "The command"), os.getcwd()), dict(os.environ)
     os.environ.update(launch.variables)
     try:
@@ -111,13 +110,10 @@ def complete(project: Project, recording: Recording, meanwhile: Callable[[], Non
 
 def _execute(project: Project, recording: Recording, meanwhile: Callable[[], None]) -> Account:
     """Whatever goes wrong, the run is not left running."""
-
     ending = Ending(126, False)
     try:
         ending = recording.execute(project.stdout, meanwhile)
         project.look_again()
-        from glass_cockpit.evidence.accounting import account_for
-
         return account_for(recording, ending, project.ledger)
     except (Exception, KeyboardInterrupt) as error:
         stopped = isinstance(error, KeyboardInterrupt)
@@ -135,7 +131,6 @@ def _prepare(project: Project) -> None:
 
 
 def notice_loop(project: Project, run_id: str) -> None:
-
     with suppress(CockpitError, OSError):
         if (last := project.ledger.history.finished(run_id)) and (event := loop_event(project.ledger, last)):
             project.log.append([event], project.actor)
@@ -143,7 +138,6 @@ def notice_loop(project: Project, run_id: str) -> None:
 
 def try_to_log_verdicts(project: Project) -> None:
     """Only replay needs these, so a failure to log them must not cost the run."""
-
     with suppress(CockpitError, OSError):
         project.look_again()
         log_verdicts(project)

@@ -47,7 +47,6 @@ class Baselines:
 
     @cached_property
     def _committed(self) -> dict[str, bytes]:
-
         assert self._project.checkout.git
         return stored(self._project.checkout.git, "HEAD", list(map(as_path, self._changed)))
 
@@ -92,6 +91,5 @@ class Baselines:
 
     def _as_used(self, path: str, content_digest: str, commit: str) -> bytes:
         """Where that version is lost, nothing is known to have changed."""
-
         found = Snapshots(self._project.checkout).version(path, content_digest, commit)
         return read_bytes(self._project.checkout.path(path), PARSED_SOURCE_BYTES) if found is None else found

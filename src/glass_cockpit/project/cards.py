@@ -145,7 +145,6 @@ def _notes(project: Project) -> Iterator[Card]:
 
 
 def _diagrams(project: Project) -> Iterator[Card]:
-
     removed = set(project.log.index.names("removed"))
     for *_, drawn in histories(project.log.index, "diagram", DiagramDrawn):
         # Someone else's log may hold one that the gate would have refused.

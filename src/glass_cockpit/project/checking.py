@@ -67,9 +67,9 @@ def _claims(project: Project, asked: Asked) -> Iterator[Finding]:
 
 
 def _papers(project: Project, asked: Asked) -> Iterable[Finding]:
-    """A project that only keeps sessions has no claims to cite, and is spared the search."""
+    """With no claims to cite, the search only finds a log that went missing. `check` alone looks for that."""
     has_sessions = any(os.path.exists(f"{project.checkout.root}/{file}") for file in STATE_FILES)
-    if has_sessions and not (project.has_log or project.uses_evidence):
+    if (has_sessions or asked.hurried) and not (project.has_log or project.uses_evidence):
         return []
 
     return paper_findings(project, asked.hurried)

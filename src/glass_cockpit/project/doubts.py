@@ -44,7 +44,6 @@ def claims_in_doubt(project: Project, findings: Sequence[Remark] | None = None) 
 
 
 def _resting_on(project: Project, verdict: Verdict, findings: list[Remark]) -> list[int]:
-
     ledger, places = project.ledger, set()
     for run in claim_runs(ledger, verdict):
         reached = {need.path: {"", *need.reached} for need in needs_of(ledger, run) if isinstance(need, Code)}

@@ -37,7 +37,6 @@ class Glance:
 
     def page(self, path: str) -> str:
         """A session file's text after its frontmatter, or nothing if it cannot be read."""
-
         with suppress(OSError):
             if self.record and (found := self.record.tree.find(path)):
                 return body(self.record.tree.read(found))

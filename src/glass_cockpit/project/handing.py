@@ -23,12 +23,10 @@ def current_owner(project: Project) -> Owner | None:
 
 
 def current_handoff(project: Project) -> Handoff:
-
     return find_handoff(project.ledger, project.log.branch, project.config.stale_after_minutes)
 
 
 def refresh_handoff(project: Project) -> Handoff:
     """The handoff, with its two views brought up to date."""
-
     refresh_views(project.checkout, project.log.index, handoff := current_handoff(project))
     return handoff

@@ -58,7 +58,6 @@ def _names(typed: list[str], claim_id: str) -> bool:
 
 
 def _of_document(project: Project, name: str, stat: os.stat_result, verdicts: dict[str, Any]) -> Iterable[Finding]:
-
     try:
         content = read_bytes(project.checkout.path(name), MARKDOWN_BYTES)
     except OSError as error:

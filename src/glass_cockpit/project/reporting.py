@@ -73,7 +73,6 @@ def report_events(
 
 def notice_events(project: Project, paths: Sequence[str]) -> list[Event]:
     """Says who left these unreported, once for each version."""
-
     assert project.work
     edits = project.work.edits(paths[:_EDITS_AN_EVENT])
     new = [edit for edit in edits if not project.log.index.names("noticed", f"{edit.path}\n{edit.content}")]

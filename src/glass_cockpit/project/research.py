@@ -29,7 +29,6 @@ def rejected_under(project: Project) -> dict[str, list[str]]:
 
 def with_flags(project: Project, verdicts: list[Verdict]) -> list[Verdict]:
     """With a warning for each rejected premise, and each finding of review, that a claim rests on."""
-
     flags = rejected_under(project)
     for claim, findings in claims_in_doubt(project).items():
         flags.setdefault(claim, []).extend(f"in doubt ({found.rule}): {found.said}" for found in findings[:3])

@@ -100,7 +100,6 @@ def _reviewed(project: Project, jobs: list[_Job], hurried: bool) -> tuple[list[R
 
 
 def _run_rules(project: Project, waiting: list[tuple[_Job, bytes]], hurried: bool) -> Sequence[Reviewed]:
-
     reviewer, deadline = Reviewer(), time.monotonic() + _HURRIED_SECONDS
     for job, content in waiting:
         is_late = job is not waiting[0][0] and time.monotonic() > deadline

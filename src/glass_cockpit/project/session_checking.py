@@ -30,7 +30,6 @@ def check_sessions(checkout: Checkout, config: Config, no_git: bool = False) -> 
 
 def check_commit(checkout: Checkout, revision: str, no_git: bool = False) -> list[Finding]:
     """As `check_sessions`, by that commit's own files and settings."""
-
     if not checkout.git:
         raise Refused("no-git", f"There is no git here, so there is no commit {revision}.", "cockpit check")
     if not (commit := checkout.git.commit_id(revision)):
@@ -45,7 +44,6 @@ def _has_home(checkout: Checkout) -> bool:
 
 
 def _findings(tree: Tree, checkout: Checkout, config: Config, commit: str | None, no_git: bool) -> list[Finding]:
-
     record = find_record(tree)
     findings = session_findings(record, checkout, commit, no_git) if record else _lost_state(tree, config)
     return worst_first(at_levels(findings, config.rules))

@@ -60,7 +60,6 @@ class Structure:
         return graph
 
     def _add_other_languages(self, graph: Graph, paths: list[str]) -> None:
-
         if not (others := {path for path in paths if path.endswith(OTHER_SUFFIXES)}):
             return
         try:

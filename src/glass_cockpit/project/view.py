@@ -60,7 +60,6 @@ class Project:
 
     @cached_property
     def log(self) -> Log:
-
         parts = [import_module(f"glass_cockpit.{part}.events") for part in _PARTS_WITH_EVENTS]
         return Log(self.checkout, [kind for part in parts for kind in part.EVENTS])
 
@@ -73,12 +72,10 @@ class Project:
 
     @cached_property
     def hasher(self) -> Hasher:
-
         return Hasher(Cache(self.checkout), self._progress)
 
     @cached_property
     def _redactor(self) -> Redactor:
-
         return Redactor(os.environ, home=self.checkout.home)
 
     def redact(self, text: str) -> str:
@@ -93,7 +90,6 @@ class Project:
 
     @cached_property
     def ledger(self) -> Ledger:
-
         return Ledger(self.checkout, self.log.index, self.hasher, self.redact)
 
     def verdicts(self, hurried: bool = False) -> list[Verdict]:
@@ -117,13 +113,11 @@ class Project:
     @cached_property
     def differing(self) -> list[str]:
         """The git-visible files that differ from HEAD, apart from Cockpit's own."""
-
         return differing_files(self)
 
     @cached_property
     def work(self) -> Work | None:
         """None without git."""
-
         return Work(self.ledger, self.checkout.git, self.differing) if self.checkout.git else None
 
     def look_again(self) -> None:

@@ -145,7 +145,6 @@ class CommandReader:
                 self._command(words, at._replace(folder=folder))
 
     def _make(self, arguments: list[str], at: Setting) -> list[str]:
-
         options = {flag: value for flag, value in pairwise(arguments) if flag in ("-C", "-f", "-j")}
         at = at._replace(folder=os.path.normpath(os.path.join(at.folder, options.get("-C", "."))))
         settings = [word for word in arguments if "=" in word and not word.startswith("-")]

@@ -79,7 +79,9 @@ class Places:
         self._real: dict[str, str] = {}
 
     def exclude_interpreters(self, prefixes: Iterable[str]) -> None:
-        folders = {f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "include")}
+        # The loader finds the interpreter's libraries from where it really lies.
+        homes = {home for prefix in set(prefixes) for home in (prefix, os.path.realpath(prefix))}
+        folders = {f"{home}/{part}" for home in homes for part in ("bin", "lib", "include", "ssl")}
         self._excluded.update(folder for folder in folders if not is_under(folder, "/usr"))
 
     def exclude_temporary(self, written: Iterable[str]) -> None:

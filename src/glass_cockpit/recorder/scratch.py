@@ -41,7 +41,6 @@ class Scratch:
 
     def close(self) -> None:
         """Removes each finished run's folder that no run in progress overlapped."""
-
         with suppress(OSError):
             write_atomically(f"{self.folder}/closed", b"", durable=False)
             everyone = [self, *self._others()]
@@ -91,7 +90,6 @@ class Scratch:
         return gather_uses([*ProbeTrace(self.probe_trace).sightings, *(strace.sightings() if strace else ())])
 
     def read_strace_log(self) -> StraceLog:
-
         return StraceLog(self.strace_log, self.about["folder"], self.probe_trace)
 
     def is_in_progress(self) -> bool:

@@ -63,7 +63,6 @@ class Session:
             self.scratch.mark_ended()
 
     def observe(self, library: Library) -> Observation:
-
         strace = self.scratch.read_strace_log() if self.is_traced else None
         probe = ProbeTrace(self.scratch.probe_trace)
         return Observation(

@@ -66,7 +66,6 @@ def _handlers_edited(revision: Revision) -> set[int]:
 
 def ruff_hits(revisions: Sequence[Revision], seconds: float) -> Iterator[tuple[Revision, str, Hit]]:
     """One call for all, on copies, away from the user's settings and modules. Raises ToolFailed."""
-
     with tempfile.TemporaryDirectory() as folder:
         for place, revision in enumerate(revisions):
             with open(f"{folder}/m{place}.py", "wb") as copy:

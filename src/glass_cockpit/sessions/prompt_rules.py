@@ -83,7 +83,6 @@ def _other_names(record: Record) -> set[str]:
 
 
 def _rings(links: dict[str, list[str]]) -> Iterator[list[str]]:
-
     while True:
         try:
             return TopologicalSorter(links).prepare()

@@ -66,7 +66,7 @@ class Record:
     def prompts(self) -> dict[str, Prompt]:
         """By path. The next prompt is one of them, wherever it lies."""
         paths = self._pages(self.state.sessions_dir)
-        prompts = dict(zip(paths, map(_prompt, paths, self.tree.read_each(paths)), strict=True))
+        prompts = dict(zip(paths, map(_prompt, paths, self.tree.read_each(paths), strict=True), strict=True))
         return prompts | ({self.next_prompt.path: self.next_prompt} if self.next_prompt else {})
 
     @cached_property

@@ -41,7 +41,6 @@ def save(checkout: Checkout, edits: Edits) -> None:
 
 
 def with_frontmatter(path: str, content: bytes, changes: Mapping[str, list[str]]) -> bytes:
-
     try:
         return with_fields(content, changes)
     except Broken as broken:

@@ -84,11 +84,9 @@ class State:
         return self.values.get("last_commit_seal") == seal(self.last_commit, self.last_session_id)
 
     def line(self, key: str) -> int | None:
-
         return next((self._place(member.key_start)[0] for member in members(self._text) if member.key == key), None)
 
     def edited(self, changes: Mapping[str, object]) -> bytes:
-
         return with_members(self._text, changes).encode(errors="backslashreplace")
 
     def _checked(self, content: bytes) -> dict[str, Any]:
@@ -140,7 +138,6 @@ class State:
         raise Broken(f"it is not JSON: {constant} is no value", *self._place(self._text.index(constant)))
 
     def _note_repeat(self) -> None:
-
         if member := repeated_key(self._text):
             broken = Broken(f"{member.key} is given twice", *self._place(member.key_start))
             self.problems.append((broken, "Delete the one that is wrong."))
@@ -151,7 +148,6 @@ class State:
 
 def seal(commit: str, session: str) -> str:
     """Shows that `close` wrote this pair. It guards against slips, not forgery, so a checksum will do."""
-
     return f"{crc32(composed(f'{commit} {session}').encode(errors='replace')):08x}"
 
 

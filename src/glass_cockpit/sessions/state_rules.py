@@ -61,7 +61,6 @@ def next_prompt_missing(record: Record) -> Iterator[Finding]:
 
 
 def _nearest_prompt(record: Record, written: str) -> str:
-
     paths = {prompt.name.lower(): prompt.path for prompt in record.open_prompts}
     near = [paths[name] for name in difflib.get_close_matches(stem(written).lower(), paths, 1, cutoff=0.75)]
     if same := record.prompt_for(written) or record.prompt_for(record.state.next_phase or ""):

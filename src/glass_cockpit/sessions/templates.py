@@ -38,7 +38,7 @@ def is_bare(record: Record, prompt: Prompt) -> bool:
     words = body(record.tree.read(prompt.path)).split()
     for content in (template(record, PROMPT), packaged(PROMPT)):
         blank = body(content).split()
-        if len(blank) == len(words) and all(map(_is_unchanged, blank, words)):
+        if len(blank) == len(words) and all(map(_is_unchanged, blank, words, strict=True)):
             return True
     return False
 

@@ -155,7 +155,7 @@ class EditedTree(Tree):
         return self._tree.listing(folder)
 
     def read_each(self, paths: Sequence[str], most: int = MARKDOWN_BYTES) -> Iterator[bytes | OSError]:
-        return map(self._edits.get, paths, self._tree.read_each(paths, most))
+        return map(self._edits.get, paths, self._tree.read_each(paths, most), strict=True)
 
     def leads_outside(self, path: str) -> bool:
         return self._tree.leads_outside(path)

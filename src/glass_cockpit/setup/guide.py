@@ -35,10 +35,9 @@ command. If you have neither, skip this section. The `cockpit` skill has the det
 - Run experiments and tests as `cockpit run -- CMD` (`cockpit_run`). State each result with
   `cockpit claim TEXT --cite FILE#FIELD` (`cockpit_claim`), citing a value that a run wrote.
 - After every edit, run `cockpit report SUMMARY [FILE...] --why TEXT` (`cockpit_report`). An unreported change blocks
-  your commit and the end of your turn. `cockpit restore FILE` (`cockpit_restore`) undoes an edit that broke a claim,
-  and `cockpit rerun` (`cockpit_rerun`) repeats just the runs that broken claims need.
-- Before an edit, `cockpit impact FILE::FUNCTION` (`canvas_structure`) says which claims it would break. After one,
-  `cockpit review` (`cockpit_review`) names the changed lines that put a result in doubt.
+  your commit and the end of your turn. `cockpit restore FILE` (`cockpit_restore`) undoes an edit that broke a claim.
+- `cockpit impact FILE::FUNCTION` (`canvas_structure`) says what an edit would break; `cockpit review`
+  (`cockpit_review`), what it put in doubt. `cockpit rerun` (`cockpit_rerun`) repeats what broken claims need.
 - Keep the plan and your assumptions in `cockpit plan`, `stage`, `task`, `hypothesis` and `premise`.
 """,
     ),

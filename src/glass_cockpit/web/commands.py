@@ -34,7 +34,6 @@ def serve(
     It prints its address, token included. Started by an agent or inside a run, that address only views; the browser
     that it opens can still answer.
     """
-
     listener, checkout = listen(port), project.checkout
     access = Access(_token_file(checkout, fleet))
     app = make_app(access, checkout.root if checkout.is_project else None, fleet)
@@ -48,7 +47,6 @@ def serve(
 
 def _token_file(checkout: Checkout, fleet: str | None) -> str | None:
     """Where git does not see it. Nothing is made for it outside a project or a fleet."""
-
     if checkout.is_project:
         return f"{checkout.sheltered}/board-token"
     root = find_fleet(fleet).root
@@ -79,7 +77,6 @@ def brief(
 
     It says what changed and who changed it, with the diff, the claims at stake and what each option would mean.
     """
-
     found = find_brief(project, id)
     decision = found.decision["id"]
     path = os.path.realpath(os.path.expanduser(output or f"{project.checkout.local}/briefs/{decision}.html"))

@@ -54,7 +54,7 @@ WRITES: dict[str, type[Struct]] = {"answer": Answer, "stage": Stage, "premise": 
 
 
 async def _look[T](request: Request, board: Board, work: Callable[[Project], T], at: str = "") -> T:
-    def in_the_present[T]() -> T:
+    def in_the_present() -> T:
         with board.project(request.state.actor) as project:
             return work(project)
 

@@ -94,7 +94,6 @@ class Schedule:
         return found
 
     def _tasks(self) -> dict[int, Task]:
-
         jobs, tasks = self._runnable(), {}
         apart = rivals({self.entries[place].step: _written(self.entries[place]) for place in jobs})
         for place, job in jobs.items():

@@ -370,7 +370,7 @@ def _on_import(name: str, filename: Any, *_rest: Any) -> None:
 
 def _on_attribute(function: Any, name: str) -> None:
     if name == "__code__" and id(code := function.__code__) not in _inspected:
-        if _origin(code.co_filename)[0] != "project":
+        if _origin(code.co_filename)[0] != "project" or code.co_name == "__annotate__":
             _inspected[id(code)] = code
             return
         through, package = _callers()
@@ -459,8 +459,13 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             _guarded(_on_attribute, *arguments)
 
 
+def _is_definition(code: CodeType) -> bool:
+    """From Python 3.14 annotations have code of their own, on the first line of what they annotate."""
+    return code.co_name[:1] != "<" and code.co_name != "__annotate__" and code.co_filename[:1] != "<"
+
+
 def _on_start(code: CodeType, _offset: int) -> object:
-    if _origin(code.co_filename)[0] == "project" and code.co_name[:1] != "<" and code.co_filename[:1] != "<":
+    if _origin(code.co_filename)[0] == "project" and _is_definition(code):
         # Not through `_guarded`: a finalizer that runs inside a handler of ours starts only once too.
         try:
             _say("ran", _absolute(code.co_filename), str(code.co_firstlineno))
