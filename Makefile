@@ -48,9 +48,9 @@ lint: $(BIN)/pytest $(ESLINT)
 docs: $(BIN)/cockpit
 	$(BIN)/python -m glass_cockpit.cli.reference > docs/reference.md
 
-$(BENCH)/peers/bin/dvc: constraints.txt
+$(BENCH)/peers/bin/dvc: bench/peers.txt
 	$(PYTHON) -m venv $(BENCH)/peers
-	$(BENCH)/peers/bin/python $(PIP) dvc gita graphifyy
+	$(BENCH)/peers/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
 # Cockpit is installed as a user would have it, not as an editable checkout.
