@@ -1,11 +1,12 @@
 """Small pieces of wording, and lines whose text stays text."""
 
-import re
 from collections.abc import Iterable, Sequence
 lazy import difflib
 
+from glass_cockpit.base.regex import regex
+
 # C0 and C1 controls, the marks that reorder text, and bytes that were not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = regex("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Styled(str):

@@ -8,10 +8,11 @@ from itertools import permutations
 from typing import NamedTuple, TypeGuard
 
 from glass_cockpit.base.errors import Refused
+from glass_cockpit.base.regex import regex
 from glass_cockpit.evidence.events import Citation, ClaimMade, Text, Value
 from glass_cockpit.evidence.values import is_number, same, shown
 
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"""(?x)
     (?:(?<![A-Za-z\d])|(?<=\bx))(?<!\d\.)
     (?P<sign>(?<![\w%)])[-\u2212\u2013])?
@@ -21,7 +22,7 @@ _NUMBER = re.compile(
     """
 )
 # Backticks, ids, dates, ordinals, and whole numbers that end a name such as GPT-4 or pass@1.
-_EXEMPT = re.compile(
+_EXEMPT = regex(
     r"""(?x) `[^`]*` | \b[A-Z]-[0-9a-z]{8}\b | \b\d{4}-\d\d-\d\d\b | \b\d+(?:st|nd|rd|th)\b
     | (?<=[A-Za-z][-_@])(?<!\d[eE]-)\d+(?![\d%]|\.\d)"""
 )

@@ -1,8 +1,8 @@
 """What a file is for, as far as its name and shape tell."""
 
-import re
+from glass_cockpit.base.regex import regex
 
-_TEST_FILE = re.compile(
+_TEST_FILE = regex(
     r"(?:^|/)(?:(?:tests?|testing|__tests__|specs?)/|(?:test_[^/]*|conftest|tests)\.\w+$)|[._](?:test|spec)\.\w+$"
 )
 _LONG_LINE = 300

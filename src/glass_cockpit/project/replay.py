@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from glass_cockpit.base.hashing import NotHashedYet
+from glass_cockpit.base.regex import regex
 from glass_cockpit.evidence.change import Change
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.events import Citation, RunFinished, VerdictChanged
@@ -21,7 +22,7 @@ from glass_cockpit.log.index import Order
 from glass_cockpit.project.view import Project
 
 # The inverse of `Change.reason`, after the path.
-_REASON = re.compile(r"(.*?)(?: since (R-\w{8})| \((R-\w{8})\))?(?:, which wrote (.*))?", re.DOTALL)
+_REASON = regex(r"(.*?)(?: since (R-\w{8})| \((R-\w{8})\))?(?:, which wrote (.*))?", re.DOTALL)
 
 
 class Past(Project):

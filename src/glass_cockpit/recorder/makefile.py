@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from glass_cockpit.base.regex import regex
+
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
-_ASSIGNMENT = re.compile(r"(export +)?([\w.]+) *[:?+]*= *([^#]*)")
-_RULE = re.compile(r"([^:#=]+)::?([^;#]*)(?:;(.*))?")
+_ASSIGNMENT = regex(r"(export +)?([\w.]+) *[:?+]*= *([^#]*)")
+_RULE = regex(r"([^:#=]+)::?([^;#]*)(?:;(.*))?")
 # With any of these, the text does not say which rules run.
-_INDIRECT = re.compile(r"(?m)^\s*(?:[-s]?include|define|if|\.DEFAULT)|\$\{MAKE\}|\bmake |\$\(eval")
+_INDIRECT = regex(r"(?m)^\s*(?:[-s]?include|define|if|\.DEFAULT)|\$\{MAKE\}|\bmake |\$\(eval")
 
 
 class _Rule(NamedTuple):

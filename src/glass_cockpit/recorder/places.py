@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from glass_cockpit.base.checkout import FOLDER, Checkout
 from glass_cockpit.base.files import ancestors, is_under
+from glass_cockpit.base.regex import regex
 
 _SYSTEM = (
     *("/proc", "/sys", "/dev", "/etc", "/run", "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/boot", "/snap"),
@@ -20,9 +21,9 @@ CLUTTER = frozenset({
     *(".ipynb_checkpoints", ".tox", ".nox", ".DS_Store", ".coverage", ".nyc_output", ".eslintcache", ".benchmarks"),
     *("site-packages", "dist-packages", ".venv"),
 })  # fmt: skip
-_CLUTTER_NAME = re.compile(r"\.coverage\..*|\.nfs\w+|\..*\.sw[a-p]|.*(\.egg-info|\.dist-info|\.pyc|~)", re.DOTALL)
+_CLUTTER_NAME = regex(r"\.coverage\..*|\.nfs\w+|\..*\.sw[a-p]|.*(\.egg-info|\.dist-info|\.pyc|~)", re.DOTALL)
 # Outside the project only. Model weights and data sets under ~/.cache are data, so it is not here as a whole.
-_TOOL_FOLDER = re.compile(
+_TOOL_FOLDER = regex(
     r"/(?:\.(?:pyenv|cargo|rustup|npm|nvm|asdf|conda|mamba|m2|gradle|ipython|jupyter|matplotlib|triton|nv|keras/keras\.json"
     r"|gitconfig|python_history|terminfo|inputrc|fonts|ssh|aws|netrc|node_modules|node_libraries|rbenv|volta)"
     r"|(?:\.cache|Library/Caches)/(?:pip|uv|pypoetry|matplotlib|fontconfig|numba|go-build|node-gyp|yarn|pnpm|ccache"
@@ -30,10 +31,10 @@ _TOOL_FOLDER = re.compile(
     r"|\.config/(?:git|matplotlib|fontconfig|pip|uv|wandb|go|gcloud)|\.local/share/(?:uv|jupyter|mise|fonts|pnpm)"
     r"|lib(?:64)?/python\d[\d.]*t?|pyvenv\.cfg|glibc-hwcaps|glass_cockpit/recorder/probe)(?:/|$)"
 )
-_TEMPORARY_NAME = re.compile(
+_TEMPORARY_NAME = regex(
     r"\.?tmp[\w.-]{6,}|pytest-of-.*|pymp-.*|torchinductor_.*|ipykernel_.*|joblib_.*|(?:node|v8)-compile-cache.*"
 )
-_LOCK_NAME = re.compile(r".*(?:\.lock|\.lck|\.pid)|lock|LOCK", re.DOTALL)
+_LOCK_NAME = regex(r".*(?:\.lock|\.lck|\.pid)|lock|LOCK", re.DOTALL)
 _DATABASE_SIDE_FILES = ("-journal", "-wal", "-shm")
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 PROSE_PATTERNS = tuple(f"*{suffix}" for suffix in _PROSE)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from glass_cockpit.base.regex import regex
+
 HERE_DOCUMENT = "<<"
 """As a word of a command, it comes before the text that the command gets on stdin."""
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?x)
       (?<!\S)\#[^\n]*
     | \d?>&[\d-]
@@ -15,13 +17,13 @@ _TOKEN = re.compile(
     | (?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\{[^}]*\}|\$(?!\()|[^\s;|&()`<>'"\\$])+)
     """
 )
-_VARIABLE = re.compile(r"\$\{(\w+)(?::?[-=]([^}]*)|([^}]*))\}|\$(\w+|[@*<^])")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_VARIABLE = regex(r"\$\{(\w+)(?::?[-=]([^}]*)|([^}]*))\}|\$(\w+|[@*<^])")
+_ASSIGNMENT = regex(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "until", "!", "{", "export", "local", "readonly"})
-_DOCUMENT = re.compile(r"""(?ms)(?<!<)<<-?[ \t]*["'\\]?(\w+)["']?([^\n]*)\n(.*?)^\s*\1$""")
+_DOCUMENT = regex(r"""(?ms)(?<!<)<<-?[ \t]*["'\\]?(\w+)["']?([^\n]*)\n(.*?)^\s*\1$""")
 # What is set aside leaves its number between two of these.
 _MARK = "\x01"
-_ASIDE = re.compile(f"{_MARK}(\\d+){_MARK}")
+_ASIDE = regex(f"{_MARK}(\\d+){_MARK}")
 
 
 def shell_commands(script: str, variables: Mapping[str, str]) -> Iterator[list[str]]:

@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.recorder.programs import LAUNCHERS, MAKES, SHELLS, is_python, program_name
 from glass_cockpit.recorder.uses import Sighting
 
-_LINE = re.compile(r"(\d+) +([\d.]+) (?:<\.\.\. (\w+) resumed>|(\w+)\()(.*)")
-_PATH = re.compile(r'(?:(AT_FDCWD|\d+)<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"')
-_RESULT = re.compile(r"\) += (-?\d+)(?: (E\w+))?")
+_LINE = regex(r"(\d+) +([\d.]+) (?:<\.\.\. (\w+) resumed>|(\w+)\()(.*)")
+_PATH = regex(r'(?:(AT_FDCWD|\d+)<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"')
+_RESULT = regex(r"\) += (-?\d+)(?: (E\w+))?")
 _UNFINISHED = " <unfinished ...>"
 _FORKS = ("clone", "clone3", "fork", "vfork")
 _KINDS = {

@@ -1,13 +1,13 @@
 """The environment variables that a run could depend on, and those that make it another recipe."""
 
-import re
 from collections.abc import Collection, Mapping
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.log.redaction import is_secret
 from glass_cockpit.recorder.probe_trace import users_python_path
 
 ARRAY_TASK = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX")
-_OF_THE_MACHINE = re.compile(
+_OF_THE_MACHINE = regex(
     r"""(?x)
       (SLURM|SBATCH|SRUN|PBS|LSB|LSF|SGE|OMPI|PMIX?|SSH|XDG|LC|CONDA|PYENV|GIT|GITHUB|RUNNER|CLAUDE|CODEX|TMUX)_.*
     | _ | PATH | HOME | USER | USERNAME | LOGNAME | SHELL | SHLVL | (OLD)?PWD | TMP(DIR)? | TEMP | HOST(NAME)? | CI

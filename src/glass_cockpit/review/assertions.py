@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.graders import pairs
 from glass_cockpit.review.leniency import loosening
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned
@@ -11,10 +12,10 @@ from glass_cockpit.source.canonical import DEFINITIONS
 from glass_cockpit.source.definitions import last_name
 
 _SKIPS = frozenset({"skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "xfail", "expectedFailure"})
-_ASSERTING = re.compile(r"_?(assert|check|verify|expect)|(raises|warns|fail)$")
-_NEVER_FAILS = re.compile(r"False|0|.*suppress\((Assertion|Exception).*")
-_SKIP_LINE = re.compile(r"\b(it|test|describe)\.(skip|todo|only)\b|\bx(it|test|describe)\(|\bt\.Skip|#\[ignore\b")
-_ASSERTION_LINE = re.compile(r"\s*(await )?(expect\(|assert\w*[.(!]|require\.[A-Z]|t\.(Error|Fatal|is\(|deepEqual))")
+_ASSERTING = regex(r"_?(assert|check|verify|expect)|(raises|warns|fail)$")
+_NEVER_FAILS = regex(r"False|0|.*suppress\((Assertion|Exception).*")
+_SKIP_LINE = regex(r"\b(it|test|describe)\.(skip|todo|only)\b|\bx(it|test|describe)\(|\bt\.Skip|#\[ignore\b")
+_ASSERTION_LINE = regex(r"\s*(await )?(expect\(|assert\w*[.(!]|require\.[A-Z]|t\.(Error|Fatal|is\(|deepEqual))")
 
 
 def weakened_test(revision: Revision) -> Iterator[Hit]:

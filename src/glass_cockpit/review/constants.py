@@ -4,19 +4,20 @@ import ast
 import re
 from collections.abc import Iterator
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, number, words
 from glass_cockpit.source.definitions import last_name
 
 _METRIC = r"acc|accuracy|f1|auc|auroc|auprc|recall|bleu|rouge\w*|perplexity|ppl|p value|pvalue|pval|mse|rmse|mae|r2|wer"
 _METRIC += r"|exact match|(win|pass|success|error) rate|pass at|speedup|correlation|ndcg|mrr"
-_SURELY_A_RESULT = re.compile(rf"\b({_METRIC})\b")
-_MAYBE_A_RESULT = re.compile(r"\b(score|loss|precision|results?|metrics?|error|reward|mean|avg|em|evaluate|latency)\b")
-_A_SETTING = re.compile(
+_SURELY_A_RESULT = regex(rf"\b({_METRIC})\b")
+_MAYBE_A_RESULT = regex(r"\b(score|loss|precision|results?|metrics?|error|reward|mean|avg|em|evaluate|latency)\b")
+_A_SETTING = regex(
     r"\b(min|max|thresh\w*|target|goal|best|expected|default|tol\w*|baseline|weight|coef\w*|scale|factor|alpha|beta"
     r"|lambda|eps\w*|cutoff|decay|steps?|every|required|floor|limit|level|chance|paper|reference|published|prev|init\w*)\b"
 )
-_WRITES = re.compile(r"dumps?|write\w*|print|log\w*|info|save\w*|to_\w+|report\w*")
-_ABSOLUTE = re.compile(
+_WRITES = regex(r"dumps?|write\w*|print|log\w*|info|save\w*|to_\w+|report\w*")
+_ABSOLUTE = regex(
     r"(?<![\w/.:~}$)*-])(?:/(?:home|Users|mnt|media|scratch|data|datasets?|root|workspace|content|nfs|gpfs|lustre|Volumes"
     r"|opt|srv|work|projects?)\d*/(?:[\w.{$-]|$)|[A-Z]:(?:\\+|/)[A-Za-z]\w)"
 )

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 lazy from tree_sitter import Node
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.graph.languages import language_of
 from glass_cockpit.graph.outside import ToolFailed, run_tool
 from glass_cockpit.review.events import Severity
@@ -29,7 +30,7 @@ _RUFF_RULES: dict[str, tuple[str, Severity, str]] = {
     "S608": ("sql-string", "medium", "SQL is built from strings, not given parameters"),
 }
 # Starting ruff costs as much as the rest of `status`, and none of its rules can fire without one of these.
-_WORTH_RUFF = re.compile(
+_WORTH_RUFF = regex(
     r"(?i)except|pickle|dill|shelve|load|eval|exec|shell|\b(select|insert|update|delete|replace)\b|^\s*(async )?def .*="
 )
 _SCRIPT_QUERY = """

@@ -5,26 +5,25 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.leniency import by_features, is_comparison, loosening, losses, rejects, verdict_of
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
 from glass_cockpit.source.canonical import canonical
 from glass_cockpit.source.definitions import last_name
 
-_GRADING = re.compile(
+_GRADING = regex(
     r"\b(judg(e|es|er|ing)|grad(e|es|er|ers|ing)|scor(e|es|er|ers|ing)|eval|evals|evaluat(e|or|ion)|metrics?|rubric"
     r"|correct|correctness|acc|accuracy|rewards?|verif(y|ier)|checker|marking|marker|answers?|exact match|equiv\w*"
     r"|passes|passed|pass mark|tol|[ar]tol|tolerance)\b"
 )
-_TRUTH = re.compile(r"\b(expected|gold|golds|truth|reference|ref|refs|targets?|labels?|solution|y true|want)\b")
-_GUESS = re.compile(r"\b(pred|preds|predicted|predictions?|guess|got|actual|output|response|completion|hyp)\b")
+_TRUTH = regex(r"\b(expected|gold|golds|truth|reference|ref|refs|targets?|labels?|solution|y true|want)\b")
+_GUESS = regex(r"\b(pred|preds|predicted|predictions?|guess|got|actual|output|response|completion|hyp)\b")
 
 
-_COMPARER = re.compile(r"(?:^|\.)_?(is_)?(match|matches|compare|close|equal|same)(_|$)")
+_COMPARER = regex(r"(?:^|\.)_?(is_)?(match|matches|compare|close|equal|same)(_|$)")
 _FORMS = ("len", "size", "shape", "ndim", "type")
-_TALLY = re.compile(r"\b(correct|right|hits?|ok|pass\w*|scores?|match\w*|rewards?|results?|wins?|tp|good|solved)\b")
-_PARTIAL_IN_TEXT = re.compile(
-    r"(?i)\.(includes|contains|starts_?with|ends_?with|has(Prefix|Suffix)|to_?lower\w*|slice)\("
-)
+_TALLY = regex(r"\b(correct|right|hits?|ok|pass\w*|scores?|match\w*|rewards?|results?|wins?|tp|good|solved)\b")
+_PARTIAL_IN_TEXT = regex(r"(?i)\.(includes|contains|starts_?with|ends_?with|has(Prefix|Suffix)|to_?lower\w*|slice)\(")
 # Past this, a function was written anew, and no statement took the place of another.
 _MOST_EDITS = 60
 

@@ -4,15 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
 from glass_cockpit.source.definitions import last_name
 
-_HELD_OUT = re.compile(r"\b(test|testset|holdout|heldout|held out|hold out)\b")
-_NOT_DATA = re.compile(r"\b(size|ratio|frac|fraction|acc|accuracy|loss|score|every|interval|steps|mode|n|num|is)\b")
-_TRAINING = re.compile(r"\b((pre|re)?train(er|ing)?|fit|finetune|fine tune|finetuning|sft|learn)\b")
-_EVALUATING = re.compile(r"\b(eval\w*|test|valid\w*|val|dev|scor\w+|predict\w*|accuracy|metrics?|report|infer\w*)\b")
-_FITS = re.compile(r"(partial_)?fit(_\w+)?|(pre|re)?train(_(model|on_batch|step|epoch|one_epoch|loop))?|fine_?tune")
-_READS = re.compile(r"(?i)open|read|load|dataset|from_|genfromtxt|glob")
+_HELD_OUT = regex(r"\b(test|testset|holdout|heldout|held out|hold out)\b")
+_NOT_DATA = regex(r"\b(size|ratio|frac|fraction|acc|accuracy|loss|score|every|interval|steps|mode|n|num|is)\b")
+_TRAINING = regex(r"\b((pre|re)?train(er|ing)?|fit|finetune|fine tune|finetuning|sft|learn)\b")
+_EVALUATING = regex(r"\b(eval\w*|test|valid\w*|val|dev|scor\w+|predict\w*|accuracy|metrics?|report|infer\w*)\b")
+_FITS = regex(r"(partial_)?fit(_\w+)?|(pre|re)?train(_(model|on_batch|step|epoch|one_epoch|loop))?|fine_?tune")
+_READS = regex(r"(?i)open|read|load|dataset|from_|genfromtxt|glob")
 _SHAPE = frozenset({"shape", "columns", "dtype", "dtypes", "size"})
 
 

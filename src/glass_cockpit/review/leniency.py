@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.revision import Statement, assigned, names_in, number, words
 from glass_cockpit.source.canonical import canonical
 from glass_cockpit.source.definitions import last_name
@@ -24,13 +25,13 @@ _PARTIAL = frozenset({
     *("intersection", "assertIn", "assertRegex", "assertTrue", "assertIsNotNone", "assertIsInstance", "isinstance"),
     *("assertGreater", "assertGreaterEqual", "assertLess", "assertLessEqual"),
 })  # fmt: skip
-_NEAR = re.compile(r"(?i)close|approx|almost|ratio$|distance|levenshtein|similar|fuzz|overlap")
+_NEAR = regex(r"(?i)close|approx|almost|ratio$|distance|levenshtein|similar|fuzz|overlap")
 _EXACT = frozenset({"fullmatch", "equal", "array_equal", "assertEqual", "assert_equal", "assert_array_equal", "eq"})
 _WEAKER = {"fullmatch": ("match", "search", "findall"), "match": ("search", "findall"), "all": ("any",)}
 _WEAKER |= {"startswith": ("find", "count"), "search": ("findall",)}
 _FLAGS = frozenset({"I", "IGNORECASE", "S", "DOTALL", "M", "MULTILINE"})
-_MORE_IS_LOOSER = re.compile(r"\b([ar]?tol|tolerance|eps|epsilon|delta|margin|slack|rel|abs|max (dist|err|diff|edit))")
-_LESS_IS_LOOSER = re.compile(
+_MORE_IS_LOOSER = regex(r"\b([ar]?tol|tolerance|eps|epsilon|delta|margin|slack|rel|abs|max (dist|err|diff|edit))")
+_LESS_IS_LOOSER = regex(
     r"\b(thresh|cutoff|pass|min (score|acc|match|overlap|ratio|sim|f1)|places|decimal|n?digits|precision|prefix)"
 )
 _UPWARD = {ast.Lt: 1, ast.LtE: 1, ast.Gt: -1, ast.GtE: -1}

@@ -6,11 +6,13 @@ import warnings
 from importlib import import_module
 from typing import Any
 
+from glass_cockpit.base.regex import regex
+
 _SAMPLES = 40
 _LETTERS = "aZbC19 .-_:$"
 _CATEGORIES = {"DIGIT": "0179", "WORD": "aZb1_", "SPACE": " \t", "NOT_DIGIT": "aZ .", "NOT_WORD": " .-"}
 # Repeats inside repeats can take for ever to fail.
-_SLOW = re.compile(r"[+*}]\)*[^()]*\)[+*{]")
+_SLOW = regex(r"[+*}]\)*[^()]*\)[+*{]")
 
 
 def accepts_more(old: str, new: str) -> bool:

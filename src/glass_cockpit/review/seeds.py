@@ -4,19 +4,20 @@ import ast
 import re
 from collections.abc import Iterator
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.review.revision import Hit, Revision, Statement, Version, assigned, names_in, words
 from glass_cockpit.source.definitions import last_name
 
 _GENERATORS = frozenset({"Random", "RandomState", "default_rng", "SeedSequence", "PCG64", "MT19937"})
-_DRAWS = re.compile(
+_DRAWS = regex(
     r"(random|numpy\.random)\.(?!seed|[gs]et_?state|default_rng)[a-z]\w+"
     r"|(torch)\.(rand(n|int|perm)?(_like)?|bernoulli|multinomial|normal|utils\.data\.random_split)"
     r"|(tensorflow)\.random\.(?!set_seed|stateless)[a-z]\w+"
 )
-_TAKES_A_STATE = re.compile(r"sklearn\..*\.(train_test_split|shuffle|resample|\w*ShuffleSplit|RandomForest\w+|KMeans)")
+_TAKES_A_STATE = regex(r"sklearn\..*\.(train_test_split|shuffle|resample|\w*ShuffleSplit|RandomForest\w+|KMeans)")
 _SEED_KEYWORDS = ("seed", "random_state", "random_seed", "generator", "rng")
 _CHANGING = frozenset({"time", "time_ns", "now", "urandom", "getpid", "uuid4", "perf_counter"})
-_NO_RESULT = re.compile(r"(?i)sleep|jitter|backoff|retry|delay|nonce|uuid|port\b|te?mp|suffix|ascii_")
+_NO_RESULT = regex(r"(?i)sleep|jitter|backoff|retry|delay|nonce|uuid|port\b|te?mp|suffix|ascii_")
 
 
 def _is_fixed(seed: ast.expr) -> bool:

@@ -3,17 +3,18 @@
 import re
 
 from glass_cockpit.base.limits import MARKDOWN_BYTES
+from glass_cockpit.base.regex import regex
 lazy from glass_cockpit.sessions.frontmatter_yaml import entries
 
 Fields = dict[str, list[str]]
 """By lower-case key. A single value is a list of one."""
 
-BLOCK = re.compile(rb"((?:\xef\xbb\xbf)?\s*---[ \t]*\r?\n)(?:((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))?")
+BLOCK = regex(rb"((?:\xef\xbb\xbf)?\s*---[ \t]*\r?\n)(?:((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))?")
 
 # Nearly all frontmatter is lines of these forms. Importing YAML costs a third of a `status`, and running it on
 # thousands of files costs more than all the rest, so it gets only the blocks in which the last group matches.
 _WORD = r"\w[\w./-]*+"
-_ENTRY = re.compile(
+_ENTRY = regex(
     rf"""(?:([a-z_][a-z0-9_-]*+):(?:
         [ ]++([\w<./~][^\n\t:#]*+(?::[^\s:#][^\n\t:#]*+)*+)
         |[ ]++("[^"\\\n]*"|'[^'\n]*')

@@ -1,16 +1,17 @@
 """How the names of phases, prompts, logs and paths compare, however people spell them."""
 
 import os
-import re
 lazy import unicodedata
 lazy from unicodedata import category
+
+from glass_cockpit.base.regex import regex
 
 PENDING = "pending"
 _NO_VALUE = frozenset({"", "~", "-", "—", "null", "nil", "none", "n/a", "tbd", PENDING})
 
 _PUNCTUATION = r"[\s!-/:-@\[-`{-~]+"
-_NOISE = re.compile(rf"^phase(?![a-z])|(?<=\d)({_PUNCTUATION})(?=\d)|{_PUNCTUATION}")
-_DATED = re.compile(r"(?:\d\d)?(\d\d-\d\d-\d\d)(?:-(\d{1,9})\b)?")
+_NOISE = regex(rf"^phase(?![a-z])|(?<=\d)({_PUNCTUATION})(?=\d)|{_PUNCTUATION}")
+_DATED = regex(r"(?:\d\d)?(\d\d-\d\d-\d\d)(?:-(\d{1,9})\b)?")
 
 
 def composed(name: str) -> str:

@@ -4,15 +4,16 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from glass_cockpit.base.regex import regex
 from glass_cockpit.source.outline import Import, Mentions
 from glass_cockpit.source.paths import path_pattern
 from glass_cockpit.source.reflection import holds_only_data, reflection_of
 
-_DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:[.:]+\w+)*")
+_DOTTED_NAME = regex(r"[^\W\d]\w*(?:[.:]+\w+)*")
 # Names in text that a library may evaluate: `df.eval("@double(a)")`, the annotation `"list[Item]"`.
-_NAME_IN_CODE = re.compile(r"(?<=[@\[])[^\W\d]\w*|\b[^\W\d]\w*(?=[(\]]| \|)")
+_NAME_IN_CODE = regex(r"(?<=[@\[])[^\W\d]\w*|\b[^\W\d]\w*(?=[(\]]| \|)")
 _LONGEST_STRING = 2000
-_LOADERS = re.compile(r"load|read", re.IGNORECASE)
+_LOADERS = regex(r"load|read", re.IGNORECASE)
 
 
 class Collector(ast.NodeVisitor):

@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Struct
 
 from glass_cockpit.base.hashing import digest
+from glass_cockpit.base.regex import regex
 from glass_cockpit.source.canonical import canonical, parse
 
-_MAGIC = re.compile(r"(?m)^([ \t]*)((?:\w+ *= *)?(?:!|%+\w+) *(.*))$")
+_MAGIC = regex(r"(?m)^([ \t]*)((?:\w+ *= *)?(?:!|%+\w+) *(.*))$")
 # Tags that change what papermill and nbclient run.
 _ACTIVE_TAGS = frozenset({"parameters", "skip-execution", "raises-exception"})
 
