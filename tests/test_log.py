@@ -107,6 +107,20 @@ def test_a_clone_a_worktree_and_a_checkout_with_no_caches_give_the_same_verdicts
         assert checkout.git("status --porcelain") == ""
 
 
+def test_a_sparse_checkout_that_leaves_out_the_log_does_not_pass_for_an_empty_project(study):
+    study.git(f"worktree add -q {study.folder / 'linked'}")
+    for checkout in (study, Repo(study.folder, "linked", init=False)):
+        checkout.git("sparse-checkout set --cone src")
+        checkout.call(checkout.refusal("check", expect=2)["fix"])
+        assert checkout.status() == "valid"
+
+
+def test_the_pathspec_options_of_a_calling_git_are_not_ours(study):
+    study.cockpit("task Measure")
+    study.cockpit("hook pre-commit", env={"GIT_LITERAL_PATHSPECS": "1"})
+    assert study.git("status --porcelain").startswith("A  .cockpit/events/")
+
+
 def test_where_the_interpreter_lives_is_no_dependency(study):
     assert str(study.bin) not in study.log_text()
 

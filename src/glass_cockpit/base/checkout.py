@@ -103,13 +103,35 @@ def find_checkout(repo: str | None = None, starting: bool = False) -> Checkout:
 
     `repo` or COCKPIT_REPO chooses a folder. One inside a project means that project, unless a new one is `starting`.
     """
+    checkout = Checkout(_chosen_root(repo, starting))
+    if checkout.git and checkout.top and _may_be_sparse(checkout.top):
+        _require_records(checkout.git, checkout.prefix)
+    return checkout
+
+
+def _may_be_sparse(top: str) -> bool:
+    """Starting git to ask would slow every command."""
+    git_dir = f"{top}/.git"
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(top, os.fsdecode(read_bytes(git_dir)).removeprefix("gitdir:").strip())
+    return os.path.exists(f"{git_dir}/info/sparse-checkout")
+
+
+def _require_records(git: Git, prefix: str) -> None:
+    """A project whose records are off the disk would pass for one with nothing to check."""
+    if folders := sorted({prefix + path.partition("/")[0] for path in git.left_out(FOLDER, *STATE_FILES)}):
+        message = f"This sparse checkout leaves out {' and '.join(folders)}, where the project's records are."
+        raise CockpitError("sparse-checkout", message, f"git sparse-checkout add {' '.join(folders)}")
+
+
+def _chosen_root(repo: str | None, starting: bool) -> str:
     if chosen := repo or os.environ.get("COCKPIT_REPO"):
         if not os.path.isdir(chosen):
             fix = "Give --repo, or COCKPIT_REPO, the project's folder."
             raise CockpitError("repo-not-found", f"{chosen} is not a folder.", fix)
         nearest = _nearest_root(chosen := os.path.realpath(chosen))
-        return Checkout(nearest if _is_marked(nearest) and not starting else chosen)
-    return Checkout(_nearest_root(os.getcwd()))
+        return nearest if _is_marked(nearest) and not starting else chosen
+    return _nearest_root(os.getcwd())
 
 
 def _nearest_root(folder: str) -> str:

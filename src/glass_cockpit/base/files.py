@@ -37,13 +37,34 @@ def read_bytes(path: str, most: int = -1) -> bytes:
         return file.read(most)
 
 
-def write_atomically(path: str, data: bytes, *, scratch: str = "", mode: int = 0o666, durable: bool = True) -> None:
-    """A reader sees the old content or the new. `scratch` keeps a killed write's leftover out of git's sight."""
+def write_atomically(
+    path: str, data: bytes, *, scratch: str = "", mode: int | None = None, durable: bool = True
+) -> None:
+    """A reader sees the old content or the new. With no `mode`, a file keeps the one that it has.
+
+    `scratch` keeps a killed write's leftover out of git's sight.
+    """
     folder = os.path.dirname(path)
-    os.makedirs(folder, exist_ok=True)
-    draft = os.path.join(scratch or folder, f".draft-{os.urandom(8).hex()}")
+    with _naming(path):
+        os.makedirs(folder, exist_ok=True)
+        try:
+            _replace(path, data, scratch or folder, mode, durable)
+        except OSError as error:
+            # A rename cannot cross mounts, and in a container or on a cluster a folder is often one of its own.
+            if error.errno != errno.EXDEV:
+                raise
+            _replace(path, data, folder, mode, durable)
+    if durable:
+        _sync_folder(folder)
+
+
+def _replace(path: str, data: bytes, scratch: str, mode: int | None, durable: bool) -> None:
+    draft = os.path.join(scratch, f".draft-{os.urandom(8).hex()}")
+    before = stat_or_none(path) if mode is None else None
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as file:
+            if before and before.st_mode != os.fstat(file.fileno()).st_mode:
+                os.fchmod(file.fileno(), stat.S_IMODE(before.st_mode))
             file.write(data)
             file.flush()
             if durable:
@@ -53,8 +74,16 @@ def write_atomically(path: str, data: bytes, *, scratch: str = "", mode: int = 0
         with suppress(OSError):
             os.unlink(draft)
         raise
-    if durable:
-        _sync_folder(folder)
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    """The system's error names a draft, or no file at all."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = path
+        raise
 
 
 def _sync_folder(folder: str) -> None:
@@ -78,7 +107,8 @@ def locked(path: str, wait_seconds: float) -> Iterator[None]:
     with open(path, "ab") as file:
         while True:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                with _naming(path):
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
             except BlockingIOError:
                 if time.monotonic() >= deadline:

@@ -11,7 +11,9 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import stat_or_none
 
 # A git hook exports these, and they would point our calls at the hook's repository.
-_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_MISLEADING_VARIABLES: tuple[str, ...] = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Editors commit with `git --literal-pathspecs`, under which `:(literal)PATH` would match nothing.
+_MISLEADING_VARIABLES += tuple(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
 _HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 _TRACKED = ("ls-files", "-z")
 _STATUS = ("status", "--porcelain=v2", "--branch", "--no-renames", "-z")
@@ -74,9 +76,10 @@ class Git:
 
     def _environment(self) -> dict[str, str] | None:
         """None for our own, as is usual: copying it is a third of the cost of starting git."""
-        if not (self._index_file or any(name in os.environ for name in _LOCATION_VARIABLES)):
+        if not (self._index_file or any(name in os.environ for name in _MISLEADING_VARIABLES)):
             return None
-        return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES} | self._index_file
+        kept = {name: value for name, value in os.environ.items() if name not in _MISLEADING_VARIABLES}
+        return kept | self._index_file
 
     def call(self, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = ()) -> bytes:
         return (self._ahead.pop(arguments, None) or self.start(*arguments, allowed=allowed))(stdin)
@@ -158,6 +161,11 @@ class Git:
         """Tracked files, and untracked ones that are not ignored."""
         return self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
+    def left_out(self, *places: str) -> list[str]:
+        """The tracked files there that a sparse checkout keeps off the disk."""
+        entries = self.paths("ls-files", "-z", "-t", "--", *(f":(literal){place}" for place in places))
+        return [entry[2:] for entry in entries if entry[0] == "S" and not os.path.lexists(f"{self.folder}/{entry[2:]}")]
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Paths must not pass through a link. `./` keeps a leading colon from being read as magic."""
         listed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in set(paths) - self.tracked())
@@ -167,7 +175,7 @@ class Git:
         return {path[2:] for path in self.paths("check-ignore", "-z", "--stdin", stdin=listed, allowed=(1, 128))}
 
     def is_executable(self, path: str) -> bool:
-        return self.call("ls-tree", "HEAD", "--", path, allowed=(128,)).startswith(b"100755")
+        return self.call("ls-tree", "HEAD", "--", f"./{path}", allowed=(128,)).startswith(b"100755")
 
     def committed(self, path: str, revision: str = "HEAD") -> bytes:
         """A file as a checkout would write it. Empty if the commit does not have it."""
@@ -175,7 +183,7 @@ class Git:
 
     def versions(self, path: str, commit: str) -> Iterator[bytes]:
         """A file at `commit`, then at each recent commit that changed it."""
-        changes = self.lines("log", "--all", "--format=%H", "-n", "100", "--", f":(literal){path}", allowed=(128,))
+        changes = self.lines("rev-list", "--all", "-n", "100", "--", f":(literal){path}", allowed=(128,))
         for revision in filter(None, [commit, *changes]):
             yield self.committed(path, revision)
 

@@ -4,12 +4,15 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from glass_cockpit.base.checkout import EVENTS_FOLDER, Checkout, as_name, as_path
 from glass_cockpit.base.files import open_regular, write_atomically
 from glass_cockpit.base.hashing import signature
+from glass_cockpit.base.limits import EVENT_BYTES
 
 _SMALL_BYTES = 256 * 1024
+_LONGEST_LINE = len(codecs.BOM_UTF8) + EVENT_BYTES + len(b"\r\n")
 
 
 class EventFiles:
@@ -66,8 +69,15 @@ class EventFiles:
 
 
 def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
-    """Splits on LF alone: other line separators may stand inside a JSON string."""
+    """Splits on LF alone: other line separators may stand inside a JSON string.
+
+    Of a line that is too long for an event, only enough is kept to show that.
+    """
     with open_regular(path) as file:
-        for number, raw in enumerate(file, 1):
-            if line := raw.removeprefix(codecs.BOM_UTF8).strip():
+        next_piece = partial(file.readline, _LONGEST_LINE)
+        for number, raw in enumerate(iter(next_piece, b""), 1):
+            if len(raw) == _LONGEST_LINE and not raw.endswith(b"\n"):
+                yield number, raw
+                next((piece for piece in iter(next_piece, b"") if piece.endswith(b"\n")), None)
+            elif line := raw.removeprefix(codecs.BOM_UTF8).strip():
                 yield number, line

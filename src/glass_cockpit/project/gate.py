@@ -38,13 +38,16 @@ def write(
             events = decide()
         except Refused as refusal:
             message = shorten(project.redact(refusal.message), 500)
-            project.log.append([*before, WriteRefused(operation, refusal.code, message)], project.actor)
+            with suppress(OSError):
+                project.log.append([*before, WriteRefused(operation, refusal.code, message)], project.actor)
             raise
         if act:
             act()
         written = project.log.append([*before, *events], project.actor)[len(before) :]
         project.look_again()
-        _append_verdicts(project)
+        # The write stands. An error now would have it made twice, and the next write logs these.
+        with suppress(OSError):
+            _append_verdicts(project)
     return written
 
 
