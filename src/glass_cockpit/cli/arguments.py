@@ -8,7 +8,7 @@ from glass_cockpit import __version__
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.text import nearest
 from glass_cockpit.operations.definition import Operation
-from glass_cockpit.operations.table import OPERATIONS
+from glass_cockpit.operations.table import GROUPS, OPERATIONS
 lazy from glass_cockpit.cli.parser import COMMON_OPTIONS, parse_options
 
 _TAKES_A_VALUE = ("--repo", "--agent", "--input", "--on", "--sbatch", "--fleet")
@@ -77,11 +77,11 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def overview() -> str:
-    commands = _listed(list(OPERATIONS))
+    commands = [line for title, group in GROUPS.items() for line in ("", f"{title}:", *_listed(list(group)))]
     options = [f"  {usage:<14}{meaning}" for usage, meaning in COMMON_OPTIONS.items()]
     ending = "`cockpit COMMAND --help` has the details. To see it work: cockpit demo"
     return "\n".join(
-        ["usage: cockpit COMMAND [ARGUMENTS]", "", *commands, "", "Every command takes:", *options, "", ending]
+        ["usage: cockpit COMMAND [ARGUMENTS]", *commands, "", "Every command takes:", *options, "", ending]
     )
 
 

@@ -31,7 +31,6 @@ NEEDED_AFTERWARDS = (
     ".source.outliner",
     ".research.loops",
     ".operations.run_summary",
-    "shutil",
 )
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
-lazy import shutil
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError
@@ -47,7 +46,14 @@ class Scratch:
             horizon = min((run.started for run in everyone if run.is_in_progress()), default=None)
             for run in everyone:
                 if not run.is_in_progress() and (horizon is None or (run.ended or 0) < horizon):
-                    shutil.rmtree(run.folder, ignore_errors=True)
+                    run.remove()
+
+    def remove(self) -> None:
+        """The folder is flat. `shutil` would load four compression libraries, for every run."""
+        with suppress(OSError):
+            for name in os.listdir(self.folder):
+                os.unlink(f"{self.folder}/{name}")
+            os.rmdir(self.folder)
 
     def rivals(self) -> list[Scratch]:
         """The runs that overlapped this one, apart from one that it is inside and those inside it."""
