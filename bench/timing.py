@@ -1,15 +1,23 @@
 """Timing whole processes in turn, and printing each result beside its goal."""
 
-import os
 import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from scene import Scene
+
+_WEIGH = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as peak:
+    peak.write(str(usage.ru_maxrss))
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass
@@ -22,22 +30,26 @@ class Timed:
     status: int = 0
     prepare: Callable[[int], object] = lambda _: None
     seconds: list[float] = field(default_factory=list)
-    megabytes: float = 0
 
-    def once(self, turn: int) -> float:
+    def once(self, turn: int, through: Sequence[str] = ()) -> float:
         self.prepare(turn)
         with tempfile.TemporaryFile("w+") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             began = time.perf_counter()
-            process = subprocess.Popen(shlex.split(self.command), cwd=self.scene.root, env=self.scene.env, **streams)
-            _, status, usage = os.wait4(process.pid, 0)
+            words = [*through, *shlex.split(self.command)]
+            process = subprocess.run(words, cwd=self.scene.root, env=self.scene.env, **streams)
             seconds = time.perf_counter() - began
             output.seek(0)
             said = output.read()
-        process.returncode = os.waitstatus_to_exitcode(status)
         assert process.returncode == self.status and self.proof in said, f"{self.command}: {said[-2000:]}"
-        self.megabytes = max(self.megabytes, usage.ru_maxrss / (1024 if os.uname().sysname == "Linux" else 1024**2))
         return seconds
+
+    @property
+    def megabytes(self) -> float:
+        """The peak of one more turn. A child inherits its parent's peak, so a small process starts it."""
+        with tempfile.NamedTemporaryFile("r") as peak:
+            self.once(len(self.seconds) + 1, [sys.executable, "-S", "-c", _WEIGH, peak.name])
+            return int(peak.read()) / (1024 if sys.platform == "linux" else 1024**2)
 
     @property
     def median(self) -> float:

@@ -19,10 +19,10 @@ from glass_cockpit.operations.wording import plain_text
 from glass_cockpit.project.view import Project
 from glass_cockpit.web.commands import PORT, serve
 
-_STUDY = Path(__file__).with_name("study")
-_SESSIONS = _STUDY.with_name("sessions")
+STUDY = Path(__file__).with_name("study")
+_SESSIONS = STUDY.with_name("sessions")
 _DEFAULT_FOLDER = "cockpit-demo"
-_STRICT, _LOOSE = "return answer == meant", "return answer[:2] == meant[:2]"
+STRICT, LOOSE = "return answer == meant", "return answer[:2] == meant[:2]"
 
 
 def demo(
@@ -45,7 +45,7 @@ def demo(
     folder = Path(directory or (root if _is_demo(root) else _DEFAULT_FOLDER)).absolute()
     said = [] if _is_demo(folder) else [_build(folder)]
     if break_ or restore:
-        said.append(_edit_grader(folder, *((_STRICT, _LOOSE) if break_ else (_LOOSE, _STRICT))))
+        said.append(_edit_grader(folder, *((STRICT, LOOSE) if break_ else (LOOSE, STRICT))))
     move = "" if (here := os.path.relpath(folder)) == "." else f"cd {shlex.quote(here)} && "
     then = "cockpit why judge.py" if break_ else "cockpit demo --break"
     fleet = shlex.quote(os.path.relpath(demo_fleet(folder), folder))
@@ -55,7 +55,7 @@ def demo(
         breaking = f"To break it, in another terminal: cockpit demo {shlex.quote(str(folder))} --break"
         print(plain_text([lines[0], breaking]))
         return _serve(Project(Checkout(os.path.realpath(folder)), project.actor), port)
-    return Reply({"directory": str(folder), "broken": _LOOSE in (folder / "judge.py").read_text()}, lines)
+    return Reply({"directory": str(folder), "broken": LOOSE in (folder / "judge.py").read_text()}, lines)
 
 
 def _serve(project: Project, port: int | None) -> Reply:
@@ -76,7 +76,7 @@ def _build(folder: Path) -> str:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused("folder-not-empty", f"{folder} is in use. Nothing was changed.", "cockpit demo ANOTHER-FOLDER")
     folder.mkdir(parents=True, exist_ok=True)
-    for file in filter(Path.is_file, _STUDY.iterdir()):
+    for file in filter(Path.is_file, STUDY.iterdir()):
         shutil.copyfile(file, folder / file.name)
     for file in filter(Path.is_file, _SESSIONS.rglob("*")):
         write_atomically(str(folder / file.relative_to(_SESSIONS)), file.read_bytes())

@@ -13,7 +13,6 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.demo.writeup import write_up
 
 _LOG = Path(__file__).with_name("log.md")
-_AGENT = "scripted-agent"
 # Nothing else is passed on, so that the story is the same in an agent's shell.
 _PASSED_ON = ("HOME", "LANG", "LC_ALL", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "COCKPIT_STRACE")
 
@@ -50,17 +49,28 @@ _DIAGRAM_PATHS = {"words": "words.txt", "corrector": "correctors.py", "judge": "
 
 
 class Script:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, name: str = "scripted-agent") -> None:
+        self.folder, self._name, self._session = folder, name, 1
 
     def agent(self, *arguments: str) -> Any:
-        return self.person("--agent", _AGENT, *arguments)
+        return self._call(arguments, self._as_agent())
+
+    def hook(self, name: str, **sent: str) -> Any:
+        """As the agent's client would call it. Clearing the context starts another session."""
+        self._session += sent.get("source") == "clear"
+        return self._call(("hook", name), self._as_agent(), json.dumps(sent | {"session_id": str(self._session)}))
 
     def person(self, *arguments: str) -> Any:
-        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        return self._call(arguments, {})
+
+    def _as_agent(self) -> dict[str, str]:
+        return {"COCKPIT_AGENT": self._name, "COCKPIT_SESSION": str(self._session)}
+
+    def _call(self, arguments: tuple[str, ...], actor: dict[str, str], stdin: str = "") -> Any:
+        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | actor
         environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
         command = [sys.executable, "-P", "-m", "glass_cockpit", "--json", *arguments]
-        done = subprocess.run(command, cwd=self.folder, env=environment, input="", capture_output=True, text=True)
+        done = subprocess.run(command, cwd=self.folder, env=environment, input=stdin, capture_output=True, text=True)
         if done.returncode:
             message = f"`cockpit {shlex.join(arguments)}` failed: {' '.join((done.stdout + done.stderr).split())}"
             raise CockpitError("demo-failed", message, f"Remove {self.folder}, and try again.")
@@ -74,7 +84,8 @@ class Script:
         return run, self.agent("claim", text.format(value), "--cite", f"results/{step}.json#{field}", *more)["id"]
 
 
-def carry_out_study(script: Script) -> None:
+def begin_study(script: Script) -> str:
+    """The id of the task of scoring the correctors."""
     agent = script.agent
     agent("start", "Compare four spelling correctors")
     agent("plan", "Which corrector mends the most typos?", *(f"--stage={json.dumps(stage)}" for stage in _STAGES))
@@ -82,8 +93,13 @@ def carry_out_study(script: Script) -> None:
     agent("canvas", "note", "What is in the test set", _NOTE)
     agent("canvas", "diagram", json.dumps(_DIAGRAM), "--paths", json.dumps(_DIAGRAM_PATHS))
     agent("stage", "1", "done")
-    task = agent("task", "Score each corrector")["id"]
+    task: str = agent("task", "Score each corrector")["id"]
     _settle_the_metric(script, task)
+    return task
+
+
+def carry_out_study(script: Script) -> None:
+    agent, task = script.agent, begin_study(script)
     last_run = _test_hypotheses(script)
     agent("task", task, "--status=done", f"--run={last_run}", "--summary=All four are scored on the same typos")
     agent("stage", "2", "done")
