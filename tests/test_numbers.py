@@ -51,6 +51,7 @@ def test_check_names_the_file_and_line_through_edits_and_commits(study, end):
     study.write("a/p.md", f"\ufeff# T{end}{end}91.25%<!-- cockpit:{study.claim_id} -->{end}".encode())
     study.commit()
     assert not failures()
+    assert "cited by a/p.md:3: 91.25%" in study.cockpit(f"why {study.claim_id}").stdout
     study.edit("a/p.md", "91.25", "92.25")
     assert failures() == [("a/p.md", 3)]
     study.write("a/p.md", "1<!-- cockpit:C-zzzzzzzz -->")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.limits import MB
-from glass_cockpit.base.text import Line, Styled, count, some
+from glass_cockpit.base.text import Line, Styled, count, shorten, some
 from glass_cockpit.evidence import chain, needs
 from glass_cockpit.evidence.change import Change, said
 from glass_cockpit.evidence.code_changes import function_label
@@ -18,6 +18,8 @@ from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.runs import output_lines, run_json, run_lines
 from glass_cockpit.operations.wording import fix_line, verdict_json, verdict_lines
+from glass_cockpit.project.papers import citing_lines
+from glass_cockpit.project.research import with_flags
 from glass_cockpit.project.view import Project
 
 _MOST_DEPENDENCIES = 40
@@ -42,14 +44,16 @@ def why(project: Project, subject: Annotated[str, Doc("A claim's id, a run's id,
 
 def _of_claim(project: Project, verdict: Verdict) -> Reply:
     ledger = project.ledger
-    lines = list(verdict_lines(verdict))
+    (verdict,) = with_flags(project, [verdict])
+    lines, citing = list(verdict_lines(verdict)), citing_lines(project, verdict.id)
     lines += [f"  cites {c.path}{'#' * bool(c.field)}{c.field} = {c.value}, from {c.run}" for c in verdict.citations]
+    lines += [f"  cited by {found['path']}:{found['line']}: {shorten(found['text'], 160)}" for found in citing]
     runs = chain.claim_runs(ledger, verdict)
     changes = said(ledger.staleness.changes(runs[0])) if verdict.status == "contradicted" else verdict.changes
     versions = [chain.claim_version(ledger, verdict, path) for path in dict.fromkeys(c.path for c in changes)]
     described = _described(project, runs, list(filter(None, versions)))
     fix = [fix_line(verdict.rerun, "")] if verdict.status in ("recheck", "accepted") else []
-    return Reply(verdict_json(verdict) | described.data, [*lines, *described.lines, *fix])
+    return Reply(verdict_json(verdict) | described.data | {"cited_by": citing}, [*lines, *described.lines, *fix])
 
 
 def _of_runs(project: Project, run: RunEvent) -> Reply:
