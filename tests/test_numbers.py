@@ -40,6 +40,7 @@ def test_swapped_cells_fail_and_so_does_a_number_that_only_rounds_alike():
 def test_examples_in_code_cite_nothing():
     assert not statuses("p.md", "`1<!-- cockpit:C-9 -->`\n```md\n1<!-- cockpit:C-9 -->\n```\n")
     assert not statuses("p.tex", "% was 1 % cockpit:C-9\n\\verb|1 % cockpit:C-9|")
+    assert statuses("p.tex", "% \\begin{comment}\n2 % cockpit:C-0\n% \\end{comment}", 1) == ["fail"]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

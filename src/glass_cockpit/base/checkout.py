@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from glass_cockpit.base.errors import CockpitError
@@ -58,7 +59,10 @@ class Checkout:
     def sheltered(self) -> str:
         """A folder that `git clean` cannot reach, unless a sandbox has made the git directory read-only."""
         if not (self.git and self.top and os.access(self.git.head.git_dir, os.W_OK)):
-            return self.local
+            # A command that only reads must work where nothing can be written.
+            with suppress(OSError):
+                return self.local
+            return f"{self.folder}/local"
         # Each sub-project of a monorepo has its own.
         return f"{self.git.head.git_dir}/cockpit/root{self.root.removeprefix(self.top).replace('/', '%')}"
 

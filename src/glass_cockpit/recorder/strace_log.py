@@ -6,12 +6,16 @@ import re
 from collections.abc import Collection, Iterator
 
 from glass_cockpit.base.regex import regex
+from glass_cockpit.recorder.probe_trace import reading_trace
 from glass_cockpit.recorder.programs import LAUNCHERS, MAKES, SHELLS, is_python, program_name
 from glass_cockpit.recorder.uses import Sighting
 
-_LINE = regex(r"(\d+) +([\d.]+) (?:<\.\.\. (\w+) resumed>|(\w+)\()(.*)")
-_PATH = regex(r'(?:(AT_FDCWD|\d+)<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"')
-_RESULT = regex(r"\) += (-?\d+)(?: (E\w+))?")
+_LINE = regex(r"(\d+) +(\d+\.\d+) (?:<\.\.\. (\w+) resumed>|(\w+)\()(.*)")
+# A path stands in quotes, or in angle brackets after a descriptor. It may hold anything that the rest of a line does.
+_QUOTED, _BRACKETED = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"', r"<([^<>]*+)>"
+_PATH = regex(rf"(?:(AT_FDCWD|\d+){_BRACKETED}, )?{_QUOTED}")
+_ARGUMENTS = rf'(?:[^"<)]++|{_QUOTED}|{_BRACKETED}|<|\)(?! += ))*+'
+_RESULT = regex(rf"(?P<arguments>{_ARGUMENTS})\) += (?P<value>-?\d+) ?(?P<error>E\w+)?")
 _UNFINISHED = " <unfinished ...>"
 _FORKS = ("clone", "clone3", "fork", "vfork")
 _KINDS = {
@@ -23,6 +27,9 @@ _KINDS = {
     **dict.fromkeys(("symlink", "symlinkat"), "symlink"),
     "execve": "read",
 }
+
+_Call = tuple[int, float, str, str, int, str]
+"""Process, time, name, arguments, result and error."""
 
 
 class _Image:
@@ -43,11 +50,14 @@ class StraceLog:
         self._probe_trace = probe_trace
         self._seen: list[tuple[_Image, Sighting]] = []
         self._images: list[_Image] = []
-        calls = list(_calls(log))
+        self._first = _Process(_Image("", False), [folder])
+        self._processes: dict[int, _Process] = {}
+        with reading_trace(log):
+            self._follow(list(_calls(log)))
+
+    def _follow(self, calls: list[_Call]) -> None:
         # A child's calls can be logged before the fork that made it returns.
         self._forks = {result: (pid, text) for pid, _, call, text, result, _ in calls if call in _FORKS}
-        self._processes: dict[int, _Process] = {}
-        self._first = _Process(_Image("", False), [folder])
         for pid, time, call, text, result, error in calls:
             if call in _FORKS:
                 self._process(result)
@@ -91,14 +101,15 @@ class StraceLog:
     def _take(self, process: _Process, time: float, call: str, text: str, error: str) -> None:
         if call == "fchdir" and not error:
             process.folder[0] = _unescape(text.partition("<")[2].rpartition(">")[0])
-        if not (paths := _paths(text, process.folder)):
+        if call == "fchdir" or not (paths := _paths(text, process.folder)[: 1 if call == "execve" else 2]):
             return
+        flags = text.rpartition('"')[2]
         if call.startswith("symlink"):
             # What a link points to is spelled from the link's own folder.
             paths = [paths[-1], *_paths(text, [os.path.dirname(paths[-1])])[:1]]
         path, kind = paths[-1] if call.startswith("link") else paths[0], _KINDS.get(call, "")
         if error:
-            kind = _failure_kind(kind or ("" if "O_CREAT" in text or call.startswith("rename") else "read"), error)
+            kind = _failure_kind(kind or ("" if "O_CREAT" in flags or call.startswith("rename") else "read"), error)
         elif call == "chdir":
             process.folder[0] = os.path.realpath(path)
         elif call == "execve":
@@ -110,13 +121,13 @@ class StraceLog:
         elif path == self._probe_trace:
             process.image.probed = True
         elif not kind:
-            kind = "rename" if call.startswith("rename") else _open_kind(text.rpartition('"')[2])
+            kind = "rename" if call.startswith("rename") else _open_kind(flags)
         if kind:
             self._seen.append((process.image, Sighting(time, kind, path, tuple(paths[1:2]))))
 
 
-def _calls(log: str) -> Iterator[tuple[int, float, str, str, int, str]]:
-    """Each finished call: process, time, name, arguments, result and error."""
+def _calls(log: str) -> Iterator[_Call]:
+    """Each one that finished."""
     begun: dict[str, str] = {}
     with open(log, encoding="latin-1") as lines:
         for line in lines:
@@ -128,13 +139,13 @@ def _calls(log: str) -> Iterator[tuple[int, float, str, str, int, str]]:
                 continue
             if resumed:
                 call, text = resumed, begun.pop(pid, "") + text
-            if call != "set_robust_list" and (result := _RESULT.search(text, text.rfind('"') + 1)):
-                yield int(pid), float(time), call, text[: result.start()], int(result[1]), result[2] or ""
+            if call != "set_robust_list" and (result := _RESULT.match(text)):
+                yield int(pid), float(time), call, result["arguments"], int(result["value"]), result["error"] or ""
 
 
 def _paths(arguments: str, folder: list[str]) -> list[str]:
     paths = []
-    for descriptor, base, name in _PATH.findall(arguments.partition(", [")[0] if '", [' in arguments else arguments):
+    for descriptor, base, name in _PATH.findall(arguments):
         if descriptor == "AT_FDCWD":
             folder[0] = _unescape(base)
         path = os.path.join(_unescape(base) or folder[0], _unescape(name))

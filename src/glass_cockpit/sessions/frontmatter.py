@@ -59,6 +59,9 @@ def read_fields(content: bytes | OSError) -> Fields | None:
 
 def simple_fields(text: str) -> Fields | None:
     """None if it takes YAML to tell."""
+    # YAML ends a line at more characters than LF.
+    if not text.replace("\n", "").isprintable():
+        return None
     fields: Fields = {}
     for key, plain, quoted, listed, _, other in _ENTRY.findall(text):
         if other or key in fields:

@@ -12,11 +12,12 @@ _IDS = r"(?i)\bcockpit\s*:\s*((?:[a-z]-\w+|(?=[a-z]*\d)\w{8}\b)(?:[\s,;]+C-\w+)*
 _FENCED = r"(?ms)^[ \t>]*(?:[-*+] +|\d+[.)] +)?(?:(`{3,})[^`\n]*$|(~{3,})).*?(?:^[ \t>]*(?:\1`*|\2~*)[ \t]*$|\Z)"
 _CODE_OR_COMMENT = r"(?s)(?<![`\\])(`+)(?!`)(?:(?!\n\n).)+?(?<!`)\1(?!`)|<!--.*?(?:-->|\Z)"
 _UNSEEN_MARKDOWN = r"(?s)<!--.*?-->|\]\([^)\n]*\)|\[[\^@][^\]\n]*\]|</?[A-Za-z][^<>]*>|https?://[^\s|]+"
-_VERBATIM = r"(?s)\\begin\{(verbatim\*?|lstlisting|minted|comment)\}.*?\\end\{\1\}"
-_VERBATIM += r"|\\verb(\W)[^\n]*?\2|\\(?:url|href)\{[^}\n]*\}"
+# The last group is what stays: a `\begin{comment}` that is itself commented out hides nothing.
+_VERBATIM = r"(?s)\\begin\{(verbatim\*?|lstlisting|minted|comment)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}"
+_VERBATIM += r"|\\verb(\W)[^\n]*?\2|\\(?:url|href)\{[^{}\n]*\}|(\\[\\%]|%[^\n]*)"
 _UNSEEN_LATEX = r"""(?x)
     \\(?:\w*ref|\w*cite\w*|label|includegraphics|multirow|multicolumn|c(?:mid)?(?:rule|line)|[hv]space|\w*color)\*?
-    (?:\[[^\]]*\]|\([^)]*\))*\{[^}]*\} | \\\\\[[^\]]*\]"""
+    (?:\[[^\[\]]*\]|\([^()]*\))*\{[^}]{0,1000}\} | \\\\\[[^\[\]]*\]"""
 
 
 class Mark(NamedTuple):
@@ -51,7 +52,8 @@ def _in_markdown(text: str) -> Iterator[Mark]:
 
 
 def _in_latex(text: str) -> Iterator[Mark]:
-    for number, line in enumerate(re.sub(_VERBATIM, _only_line_ends, text).split("\n"), 1):
+    text = re.sub(_VERBATIM, lambda found: found[3] or _only_line_ends(found), text)
+    for number, line in enumerate(text.split("\n"), 1):
         if "%" in line and (parts := re.fullmatch(r"((?:[^\\%]|\\.)*+)%(.*)", line)) and (claims := _claims(parts[2])):
             is_commented_out = not parts[1].strip() and not re.match(r"(?i)[\s%]*cockpit", parts[2])
             if not is_commented_out:
