@@ -159,6 +159,13 @@ def test_recover_works_when_the_whole_folder_is_gone(repo):
     assert repo.status() == "valid"
 
 
+def test_recover_finds_what_was_journalled_in_a_sandbox(study):
+    study.cockpit("task Measure")
+    (study.root / ".git/cockpit/root/journal").rename(study.root / ".cockpit/local/journal")
+    study.git("clean -qf .cockpit/events")
+    assert study.json("log --recover")["recovered"] == 1
+
+
 def test_recover_leaves_another_branchs_events_there(study):
     study.git("checkout -qb side")
     add_claim(study, "a")

@@ -58,13 +58,19 @@ class Checkout:
     @cached_property
     def sheltered(self) -> str:
         """A folder that `git clean` cannot reach, unless a sandbox has made the git directory read-only."""
-        if not (self.git and self.top and os.access(self.git.head.git_dir, os.W_OK)):
-            # A command that only reads must work where nothing can be written.
-            with suppress(OSError):
-                return self.local
-            return f"{self.folder}/local"
+        if self.git and os.access(self.git.head.git_dir, os.W_OK):
+            return self.shelters[0]
+        # A command that only reads must work where nothing can be written.
+        with suppress(OSError):
+            return self.local
+        return self.shelters[-1]
+
+    @property
+    def shelters(self) -> list[str]:
+        """Each folder that `sheltered` can be, since commands run both in and out of sandboxes."""
         # Each sub-project of a monorepo has its own.
-        return f"{self.git.head.git_dir}/cockpit/root{self.root.removeprefix(self.top).replace('/', '%')}"
+        name = self.root.removeprefix(self.top or "").replace("/", "%")
+        return [*([f"{self.git.head.git_dir}/cockpit/root{name}"] if self.git else []), f"{self.folder}/local"]
 
     def keep_replaced(self, names: Iterable[str]) -> str | None:
         """Copies those of the files that exist, before they are written over. Gives the copies' folder."""

@@ -16,6 +16,6 @@ def write_journal(checkout: Checkout, lines: list[bytes]) -> None:
 
 
 def read_journal(checkout: Checkout) -> Iterator[bytes]:
-    if os.path.isdir(folder := f"{checkout.sheltered}/journal"):
+    for folder in filter(os.path.isdir, (f"{shelter}/journal" for shelter in checkout.shelters)):
         for name in sorted(os.listdir(folder)):
             yield from (line for _, line in numbered_lines(f"{folder}/{name}"))
