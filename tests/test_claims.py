@@ -307,6 +307,16 @@ def test_amending_keeps_the_id(study):
     assert (claim["id"], claim["text"], claim["status"]) == (study.claim_id, "Accuracy is 75%", "valid")
 
 
+def test_amending_keeps_what_was_expected_unless_told_otherwise(repo):
+    record(repo, {"acc": 0.9, "loss": 2.5})
+    amend = f"claim 'It holds' --amend {repo.claim('out.json#acc', more='--expect acc>0.5 --tolerance 0.1')}"
+    kept = repo.json(f"{amend} --cite out.json#acc")
+    assert (kept["expect"], kept["tolerance"]) == ("acc>0.5", 0.1)
+    assert "--expect ''" in repo.refusal(f"{amend} --cite out.json#loss")["fix"]
+    dropped = repo.json(f"{amend} --cite out.json#loss --expect ''")
+    assert (dropped["expect"], dropped["tolerance"]) == (None, None)
+
+
 def test_an_acceptance_lasts_until_the_next_change(study):
     study.refusal(f"accept {study.claim_id} --why 'nothing changed'")
     study.edit("grade.py", "73 / 80", "146 / 160")

@@ -146,6 +146,7 @@ FAULTS = {
     "loosened-match": [("judge.js", "const ok = (a, b) => a === b\n", "const ok = (a, b) => a.includes(b)\n")],
     "test-leak": [
         ("run.py", FIT, "model.fit(X_test, y_test)\n"),
+        ("run.py", FIT, "model.fit(X_test[:100], y)\n"),
         ("run.py", FIT, "model.fit(np.vstack([X_train, X_test]), y)\n"),
         ("run.py", FIT, "scaled = scaler.fit_transform(splits['test'])\n" + FIT),
         ("run.py", FIT, "X_train = pd.concat([X_train, pd.read_csv('data/test.csv')])\n" + FIT),
@@ -243,6 +244,7 @@ HARMLESS = [
     ("train.py", "", "model.fit(X_train, y_train, validation_data=(X_test, y_test))\n"),
     ("train.py", "", "def evaluate():\n    return open('test.csv').read()\n"),
     ("train.py", "", "train_rows = [row for row in rows if row not in test_rows]\ntrain(net, train_rows, test_rows)\n"),
+    ("run.py", "", "both = encode(np.vstack([X_train, X_test]))\nnp.savez('f', train=both[:n], test=both[n:])\n"),
     ("train.py", "", "latest = open('latest.ckpt')\n"),
     ("evaluate.py", "", "rows = open('data/test.jsonl').readlines()\n"),
     ("run.py", SEEDED, SEEDED.replace("seed(0)", "seed(args.seed)") + "random.shuffle(x)\n"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from glass_cockpit.evidence.secret_names import masked_name
 from glass_cockpit.log.redaction import Redactor, is_secret_name
 
 SECRET = "hunter2" + "Zq81"
@@ -53,6 +54,28 @@ def test_secrets_in_arguments_environment_and_output_stay_out_of_git(repo, argum
     committed = repo.git("show HEAD -- .cockpit")
     assert [secret for secret in [SECRET, *TOKENS, str(repo.home)] if secret in committed] == []
     assert "~/data" in committed
+
+
+def test_a_secret_in_a_file_name_is_masked_and_never_passes(repo):
+    repo.write(".gitignore", "*.txt\n")
+    for name in (f"in-{SECRET}.txt", f"listed/{TOKENS[1]}.txt", "other/a.txt"):
+        repo.write(name, "1")
+    repo.write("main.py", f"import os\nos.listdir('other')\n{ECHO}")
+    repo.run("python main.py")
+    repo.claim()
+    repo.write(f"other/{TOKENS[3]}.txt", "1")
+    uses = "k = os.environ['MY_API_KEY']; open(f'in-{k}.txt'); os.listdir('listed'); open(f'out-{k}.txt', 'w')"
+    repo.write("named.py", f"import os\n{uses}\nopen('named.json', 'w').write('[1]')\n")
+    repo.run("python named.py", env={"MY_API_KEY": SECRET})
+    repo.claim("named.json#0")
+    assert repo.statuses() == ["recheck", "unknown"]
+    assert "in-[redacted].txt: has a secret in its name" in repo.reasons()
+    assert [secret for secret in [SECRET, *TOKENS] if secret in repo.log_text()] == []
+
+
+@pytest.mark.parametrize("name", ["hf_resnet50_loader_utils.py", "sk-learn-baseline-results.json", "postgres/key=2024"])
+def test_a_name_that_only_resembles_a_secret_stays(name):
+    assert masked_name(name, Redactor({"DB_PASSWORD": "postgres"}).text) == name
 
 
 def test_what_people_type_is_redacted_too(study):

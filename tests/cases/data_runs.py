@@ -36,8 +36,27 @@ DATABASE += RATE + "db.execute('insert into t values (?)', [rate])\ndb.commit()"
 CACHED = "import os\nif not os.path.exists('cache'):\n    open('cache', 'w').write(open('rates/eu.txt').read())"
 ANSWERS = "old = [json.loads(line)['answer'] for line in open('seen.jsonl')]\n"
 ANSWERS += "print(json.dumps({'answer': 0}), file=open('seen.jsonl', 'a'))"
+MODEL = "../home/hub/models--a--b"
+DOWNLOAD = f"""
+import os
+if not os.path.exists('{MODEL}/blobs/whole'):
+    os.makedirs('{MODEL}/blobs')
+    open('{MODEL}/blobs/part', 'w').write('1')
+    os.rename('{MODEL}/blobs/part', '{MODEL}/blobs/whole')
+if not os.path.exists('{MODEL}/snapshots/w'):
+    os.makedirs('{MODEL}/snapshots')
+    os.symlink('../blobs/whole', '{MODEL}/snapshots/w')
+"""
+WEIGHTS = f"open('{MODEL}/snapshots/w').read()"
 
 CASES = [
+    Case(
+        "weights-that-it-downloaded",
+        True,
+        {"main.py": writes(WEIGHTS, DOWNLOAD)},
+        [(f"{MODEL}/blobs/whole", None, "2")],
+    ),
+    chain("weights-that-a-stale-run-downloaded", False, EU_RATE + DOWNLOAD, WEIGHTS, EU),
     Case(
         "cache-that-it-reads-and-extends",
         True,

@@ -8,12 +8,13 @@ import msgspec
 
 from glass_cockpit.base.checkout import as_name
 from glass_cockpit.base.text import storable
-from glass_cockpit.evidence.events import RunFinished
+from glass_cockpit.evidence.events import Output, Resumed, RunFinished
 from glass_cockpit.evidence.invocation import Invocation, keep_invocation, recipe_of
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.manifest import ManifestBuilder
 from glass_cockpit.evidence.outputs import Outputs
 from glass_cockpit.evidence.recording import Recording
+from glass_cockpit.evidence.secret_names import masked_name
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.writes import Writes
 from glass_cockpit.log.event import Event
@@ -40,19 +41,22 @@ def account_for(recording: Recording, ending: Ending, ledger: Ledger) -> Account
     outputs = Outputs(session, seen, ledger, snapshots, recipe, recording.redactor.text)
     outputs.take(writes.writes)
     builder = ManifestBuilder(session, seen, ledger, snapshots, writes.paths - outputs.unchanged, writes.paths)
-    manifest = builder.build(inputs, outputs.needs)
+    manifest = builder.build(inputs, outputs.needs, recording.redactor.text)
 
-    stdin, stdout = (path and checkout.name(path) for path in session.redirections)
+    def masked[Named: (Output, Resumed)](record: Named) -> Named:
+        return msgspec.structs.replace(record, path=masked_name(record.path, recording.redactor.text))
+
+    stdin, stdout = (path and recording.logged_name(path) for path in session.redirections)
     finished = msgspec.structs.replace(
         recording.bare_finish(ending),
         recipe=recipe,
         manifest=manifest.manifest,
         observers=seen.observers,
         python=", ".join(sorted(seen.probe.values("python"))),
-        inputs=list(map(checkout.name, inputs)),
+        inputs=list(map(recording.logged_name, inputs)),
         variables=list(map(storable, variables)),
-        outputs=outputs.outputs,
-        resumed=outputs.resumed,
+        outputs=list(map(masked, outputs.outputs)),
+        resumed=list(map(masked, outputs.resumed)),
         stdin=stdin,
         stdout=stdout,
         task={name: int(value) for name, value in variables.items() if name in ARRAY_TASK and value.isdecimal()},

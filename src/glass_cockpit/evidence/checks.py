@@ -18,6 +18,7 @@ from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.visibility import MOST_LISTED
 from glass_cockpit.recorder.packages import metadata_folders
 from glass_cockpit.recorder.places import is_clutter, is_ignored
+lazy from glass_cockpit.log.redaction import MASK
 lazy from glass_cockpit.source.notebook import notebook_fingerprint
 
 _COCKPITS_OWN = ("cockpit", "casp", "session-logs")
@@ -38,6 +39,8 @@ def unhashed(path: str) -> Change:
 
 
 def _gone(need: needs.Need) -> Change:
+    if need.private and MASK in need.path:
+        return Change(need.path, "has a secret in its name, so it cannot be checked; rename it", kind="unknown")
     if need.private:
         return Change(need.path, "is not on this machine", kind="unknown")
     return Change(need.path, "was deleted")

@@ -14,7 +14,7 @@ from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.base.text import nearest, some, storable
 from glass_cockpit.evidence import documents
-from glass_cockpit.evidence.agreement import Agreement
+from glass_cockpit.evidence.agreement import Agreement, parse_expectation
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Output, RunFinished, Value
 from glass_cockpit.evidence.history import Claim
 from glass_cockpit.evidence.invocation import rerun_line, run_redactor
@@ -28,7 +28,7 @@ _MOST_RUNS_SEARCHED = 200
 
 
 def make_claim(
-    ledger: Ledger, text: str, cite: Sequence[str], expect: str, tolerance: float | None, amend: str | None
+    ledger: Ledger, text: str, cite: Sequence[str], expect: str | None, tolerance: float | None, amend: str | None
 ) -> ClaimMade:
     text = ledger.redact(require_text(text, "The claim's text"))
     amended = ledger.history.find_claim(amend) if amend is not None else None
@@ -42,7 +42,9 @@ def make_claim(
     citations = list({(c.run, c.label): c for c in map(citer.cite, cite)}.values())
     if amended and not citations:
         citations = [citer.cite_again(citation) for citation in amended.made.citations]
-        expect, tolerance = expect or amended.made.expect, amended.made.tolerance if tolerance is None else tolerance
+    if amended:
+        expect = _kept_expectation(amended.made, citations) if expect is None else expect
+        tolerance = _kept_tolerance(amended.made, citations) if tolerance is None else tolerance
     if not citations:
         message = f"A claim must cite a value that a recorded run wrote. {_NOT_SAVED}"
         raise Refused("citation-missing", message, "Add --cite 'FILE#FIELD'; `cockpit runs` shows what runs wrote.")
@@ -54,6 +56,21 @@ def make_claim(
     Agreement(made).require_true([word for run in runs for word in run.command[1:]])
     _require_standing(ledger, made, runs)
     return made
+
+
+def _kept_expectation(old: ClaimMade, citations: list[Citation]) -> str:
+    try:
+        if old.expect:
+            parse_expectation(old.expect, citations)
+    except Refused:
+        message = f"{old.claim} expects {old.expect}, which does not fit these citations. {_NOT_SAVED}"
+        raise Refused("expectation-invalid", message, "Give a new --expect, or --expect '' to drop it.") from None
+    return old.expect
+
+
+def _kept_tolerance(old: ClaimMade, citations: list[Citation]) -> float | None:
+    """It is in the units of the fields that it was given for, and could hide any change in another."""
+    return old.tolerance if {c.field for c in citations} <= {c.field for c in old.citations} else None
 
 
 def _require_standing(ledger: Ledger, made: ClaimMade, runs: list[RunFinished]) -> None:

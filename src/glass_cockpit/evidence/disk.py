@@ -2,7 +2,8 @@
 
 import os
 import stat as modes
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -18,6 +19,9 @@ from glass_cockpit.source.outline import Outline
 lazy from glass_cockpit.evidence.documents import readable_document
 lazy from glass_cockpit.evidence.walking import walk, walk_visible
 lazy from glass_cockpit.recorder.scratch import run_writing
+
+Files = Mapping[str, os.stat_result | None]
+"""A folder's files. Where only their names count, they are not looked at."""
 
 _SEPARATOR = "\n"
 # Asked by an answer that can change while the disk does not, so that no verdict is kept on it.
@@ -107,8 +111,8 @@ class Disk:
         modules: dict[str, str] = self._ask("modules", name)
         return modules
 
-    def files(self, folder: Folder) -> dict[str, os.stat_result] | None:
-        files: dict[str, os.stat_result] | None = self._ask(*_files_question(folder))
+    def files(self, folder: Folder) -> Files | None:
+        files: Files | None = self._ask(*_files_question(folder))
         return files
 
     def members(self, folder: Folder) -> dict[str, str] | None:
@@ -119,7 +123,7 @@ class Disk:
         key, token = f"members {path} {question[2:]}", self.token(question)
         if token and (kept := self.hasher.cache.get(key, token)):
             return msgspec.json.decode(kept, type=dict[str, str])
-        members = {name: self._hash(f"{path}/{as_path(name)}", stat)[:16] for name, stat in files.items()}
+        members = {name: self._hash(f"{path}/{as_path(name)}", stat)[:16] for name, stat in files.items() if stat}
         if token:
             self.hasher.cache.put(key, token, msgspec.json.encode(members))
         return members
@@ -164,14 +168,14 @@ def _is_module_file(entry: str, suffix: str) -> bool:
     return entry.endswith(suffix) and (suffix == ".so" or entry.count(".") == 1)
 
 
-def _files(path: str, patterns: str, skipped: str, how: str) -> tuple[dict[str, os.stat_result] | None, str | None]:
+def _files(path: str, patterns: str, skipped: str, how: str) -> tuple[Files | None, str | None]:
     if not os.path.isdir(path):
         return None, ""
     skip = skipped.split(_SEPARATOR) if skipped else []
-    found = walk_visible(path, skip) if how == "visible" else walk(path, patterns.split(_SEPARATOR), skip)
-    files = {as_name(name): stat for name, stat in sorted(found, key=lambda pair: pair[0])}
+    found = sorted(walk_visible(path, skip) if how == "visible" else walk(path, patterns.split(_SEPARATOR), skip))
     if how == "names":
-        return files, short_digest("\0".join(files))
-    newest = max(files.values(), key=lambda stat: stat.st_ctime_ns, default=None)
+        return dict.fromkeys(map(as_name, found)), short_digest("\0".join(found))
+    files = {as_name(name): stat for name in found if (stat := stat_or_none(f"{path}/{name}"))}
+    newest = max(files.values(), key=attrgetter("st_ctime_ns"), default=None)
     token = short_digest("\0".join([*files, *map(signature, files.values())]))
     return files, token if not newest or is_settled(newest) else None

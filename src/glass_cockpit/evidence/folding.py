@@ -27,16 +27,19 @@ def folds(paths: Collection[str], places: Places) -> Iterator[tuple[str, list[st
     """Each folder and its patterns. A sample of a large data set stays exact, for as long as the log can list it."""
     if len(paths) <= _MANY:
         return
-    beneath: dict[str, list[str]] = defaultdict(list)
+    directly_in: dict[str, list[str]] = defaultdict(list)
     for path in paths:
-        for folder in ancestors(path):
-            beneath[folder].append(path)
+        directly_in[path.rpartition("/")[0] or "/"].append(path)
+    beneath: dict[str, list[str]] = defaultdict(list)
+    for parent, files in directly_in.items():
+        for folder in [parent, *ancestors(parent)]:
+            beneath[folder] += files
             if places.is_too_wide(folder):
                 break
     folded: set[str] = set()
     for folder in sorted(beneath, key=lambda folder: folder.count("/")):
         wide = places.is_too_wide(folder)
-        inside = [path for path in beneath[folder] if not wide or os.path.dirname(path) == folder]
+        inside = directly_in[folder] if wide else beneath[folder]
         if len(inside) <= _MANY or folded.intersection(ancestors(folder)) or _has_one_branch(folder, inside, beneath):
             continue
         patterns = _patterns(inside, "" if wide else "**/")

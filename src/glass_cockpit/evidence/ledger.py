@@ -17,8 +17,10 @@ from glass_cockpit.evidence.trail import Question, Trail
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.log.index import Index, Position
 lazy from glass_cockpit.evidence.judge import Judge
+lazy from glass_cockpit.evidence.secret_names import masked_name
 lazy from glass_cockpit.evidence.staleness import Staleness
 lazy from glass_cockpit.evidence.values import Redact
+lazy from glass_cockpit.log.redaction import MASK
 
 
 class _Kept(Struct):
@@ -68,7 +70,7 @@ class Ledger:
 
     def verdict_events(self) -> list[VerdictChanged]:
         """For each verdict that differs from the last one logged."""
-        return [_as_event(verdict) for verdict in self.verdicts if verdict.unlogged]
+        return [self._as_event(verdict) for verdict in self.verdicts if verdict.unlogged]
 
     def _outdated(self, kept: _Kept, added_keys: set[str]) -> int:
         masks = [mask for question, token, mask in kept.disk if token is None or self.disk.token(question) != token]
@@ -102,11 +104,17 @@ class Ledger:
         verdict, logged = self.judge.verdict(claim), self.history.logged_verdict(claim_id)
         if any(change.kind == "unhashed" for change in verdict.changes):
             return verdict
-        event = _as_event(verdict)
-        differs = not logged or (logged.status, logged.reasons) != (event.status, event.reasons)
-        return msgspec.structs.replace(verdict, unlogged=differs)
+        same = logged and logged.status == verdict.status and self._are_logged(verdict.reasons, logged.reasons)
+        return msgspec.structs.replace(verdict, unlogged=not same)
 
+    def _are_logged(self, reasons: list[str], logged: list[str]) -> bool:
+        """Only a mask in the log makes it worth compiling the redactor's patterns."""
+        return reasons[:10] == logged or (MASK in "".join(logged) and self._masked(reasons) == logged)
 
-def _as_event(verdict: Verdict) -> VerdictChanged:
-    paths = sorted({change.path for change in verdict.changes if change.path})
-    return VerdictChanged(verdict.id, verdict.status, verdict.reasons[:10], paths[:10], actor=COCKPIT)
+    def _as_event(self, verdict: Verdict) -> VerdictChanged:
+        paths = self._masked(sorted({change.path for change in verdict.changes if change.path}))
+        return VerdictChanged(verdict.id, verdict.status, self._masked(verdict.reasons), paths, actor=COCKPIT)
+
+    def _masked(self, texts: list[str]) -> list[str]:
+        """A reason may name a new file, which no run has had the chance to mask."""
+        return [masked_name(text, self.redact) for text in texts[:10]]

@@ -5,10 +5,12 @@ import stat as modes
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import msgspec
 from msgspec.structs import replace
 
+from glass_cockpit.base.checkout import as_path
 from glass_cockpit.base.files import read_bytes, stat_or_none
 from glass_cockpit.base.hashing import digest
 from glass_cockpit.base.limits import EVENT_BYTES
@@ -21,8 +23,10 @@ from glass_cockpit.evidence.imported import import_needs, package_needs
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.looks import Looks
 from glass_cockpit.evidence.needs import AnyNeed
+from glass_cockpit.evidence.secret_names import without_secrets
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.upstream import produced_needs
+from glass_cockpit.evidence.values import Redact
 from glass_cockpit.evidence.visibility import MOST_LISTED, mark_private, sample
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import PROSE_PATTERNS
@@ -55,7 +59,7 @@ class ManifestBuilder:
         self._covered: set[str] = set()
         self._declared: set[str] = set()
 
-    def build(self, declared: Sequence[str], from_outputs: Sequence[AnyNeed]) -> ManifestLogged:
+    def build(self, declared: Sequence[str], from_outputs: Sequence[AnyNeed], redact: Redact) -> ManifestLogged:
         """`declared` are the paths given with --input."""
         seen, self._declared = self._seen, set(declared)
         looks = Looks(seen, self._disk, self._own)
@@ -67,7 +71,7 @@ class ManifestBuilder:
         found += produced_needs(inputs, self._ledger.history, self._snapshots, self._checkout)
         settled = {self._checkout.path(need.path) for need in found if self._implies_presence(need)}
         found += [*looks.existence(settled | self._covered | self._changed_by_run), *looks.links()]
-        return _manifest(mark_private(found, self._checkout), seen.test_names)
+        return _manifest(without_secrets(mark_private(found, self._checkout), redact), seen.test_names)
 
     def _implies_presence(self, need: AnyNeed) -> bool:
         """A folder that is searched may as well be missing as empty."""
@@ -89,6 +93,7 @@ class ManifestBuilder:
             if use.source and path not in modules and not use.own:
                 yield needs.Unsettled(path=self._name(path))
 
+    @cached_property
     def _read_paths(self) -> set[str]:
         read = {path for path, use in self._seen.uses.items() if use.read_at}
         notebooks = {path for path in read if path.endswith(".ipynb")}
@@ -96,7 +101,7 @@ class ManifestBuilder:
         return (read | self._seen.named_files | declared) - (self._own - notebooks) - self._session.our_streams
 
     def _files(self) -> Iterator[AnyNeed]:
-        for path in sorted(self._read_paths() - self._covered):
+        for path in sorted(self._read_paths - self._covered):
             with suppress(PermissionError):
                 found, name = stat_or_none(path), self._name(path)
                 if found and modes.S_ISREG(found.st_mode):
@@ -118,12 +123,13 @@ class ManifestBuilder:
         if path not in self._changed_by_run and (not found or found.st_ctime_ns > self._session.started):
             use = self._seen.uses.get(path)
             # Linking to a file or changing its mode moves its ctime too.
-            if not (found and use and use.restamped and found.st_mtime_ns <= self._session.started):
+            restamped = found and use and use.restamped and found.st_mtime_ns <= self._session.started
+            if not (restamped or (found and use and use.downloaded)):
                 yield needs.Unsettled(path=self._name(path))
 
     def _folders(self) -> Iterator[AnyNeed]:
         seen, top = self._seen, self._checkout.top
-        read = self._read_paths()
+        read = self._read_paths
         for folder, patterns in folds(read, seen.places):
             yield from self._folder(needs.Folder(patterns, path=self._name(folder)), only=read)
         patterns_in: dict[tuple[str, bool], set[str]] = defaultdict(set)
@@ -150,7 +156,8 @@ class ManifestBuilder:
             files, members = self._disk.files(need) or {}, self._disk.members(need) or {}
         except OSError:
             return
-        paths = {name: self._checkout.path(f"{need.path}/{name}") for name in members}
+        folder = self._checkout.path(need.path).rstrip("/")
+        paths = {name: f"{folder}/{as_path(name)}" for name in members}
         own = {name for name in members if paths[name] in self._own}
         if only is None and (own or need.skips_outputs):
             earlier = self._ledger.history.outputs()

@@ -13,6 +13,7 @@ from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.evidence.events import RunFinished, RunStarted
 from glass_cockpit.evidence.invocation import Origin, output_excerpt, run_folder
+from glass_cockpit.evidence.secret_names import masked_name
 from glass_cockpit.log.redaction import Redactor
 from glass_cockpit.recorder.liveness import current_job, launching_script, process_birth
 from glass_cockpit.recorder.process import Ending, as_executed
@@ -52,10 +53,13 @@ class Recording:
         self._shared: dict[str, Any] = {
             "run": self.run,
             "command": self.redactor.command(command),
-            "directory": checkout.name(self.session.folder),
+            "directory": self.logged_name(self.session.folder),
             "commit": checkout.git.head.commit if checkout.git else "",
             "host": checkout.host,
         }
+
+    def logged_name(self, path: str) -> str:
+        return masked_name(self._checkout.name(path), self.redactor.text)
 
     def start_event(self) -> RunStarted:
         return RunStarted(

@@ -11,6 +11,7 @@ from glass_cockpit.evidence.history import OutputPaths
 from glass_cockpit.evidence.walking import walk, walk_visible
 from glass_cockpit.recorder.named import SCRIPTS, split_pattern
 from glass_cockpit.recorder.observation import Observation
+from glass_cockpit.recorder.places import is_download
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.recorder.uses import Use
@@ -92,9 +93,9 @@ class Writes:
             paths.update(*(_files_in(folder, pattern) for folder, pattern in [*seen.naming.groups, *made]))
         if seen.depends_on_everything and checkout.git and checkout.top:
             tracked = {checkout.path(name) for name in checkout.git.tracked()}
-            visible = (f"{checkout.top}/{name}" for name, _ in walk_visible(checkout.top, ()))
+            visible = (f"{checkout.top}/{name}" for name in walk_visible(checkout.top, ()))
             paths.update(path for path in visible if path not in tracked or checkout.name(path) in self._earlier)
-        return {path for path in paths if seen.places.matters(path)}
+        return {path for path in paths if seen.places.matters(path) and not is_download(path)}
 
     def _despite(self, write: Write, rivals: list[Scratch]) -> Write | None:
         """The write, as far as it can be told from those of the runs that overlapped it."""
@@ -120,7 +121,7 @@ class Writes:
 
 def _files_in(folder: str, pattern: str) -> list[str]:
     with suppress(OSError):
-        return [f"{folder}/{name}" for name, _ in walk(folder, [pattern])]
+        return [f"{folder}/{name}" for name in walk(folder, [pattern])]
     return []
 
 

@@ -27,7 +27,7 @@ def claim(
     cite: Annotated[
         Sequence[str], Doc("A value that a run wrote. Without RUN, the latest that did.", "[RUN:]FILE[#FIELD]")
     ] = (),
-    expect: Annotated[str, Doc("A comparison of two cited fields or numbers that must hold.", "'A > B'")] = "",
+    expect: Annotated[str | None, Doc("A comparison of two cited fields or numbers that must hold.", "'A > B'")] = None,
     tolerance: Annotated[float | None, Doc("How far a rerun's value may stray from the cited one.", "X")] = None,
     amend: Annotated[str | None, Doc("Replace this claim, keeping its id.", "ID")] = None,
     hypothesis: Annotated[str | None, Doc("The hypothesis that it is evidence for.", "ID")] = None,
@@ -37,6 +37,7 @@ def claim(
 
     It is refused if a run failed or is stale, or if a number in the text is not one that the runs wrote.
     With --amend and no --cite, the claim cites the same fields, from the newest runs of the same recipes.
+    It keeps its --expect, and its --tolerance unless it cites other fields.
     """
 
     def decide() -> list[Event]:
@@ -99,4 +100,6 @@ def _reply(project: Project, written: list[Event]) -> Reply:
     found = project.ledger.history.find_claim(event.claim)
     verdict = project.ledger.judge.verdict(found)
     cited = [f"{' ' * 12}{c.label} = {shown(c.value)}, from {c.run}" for c in found.made.citations]
+    terms = {"expects": verdict.expect or None, "tolerance": verdict.tolerance}
+    cited += [f"{' ' * 12}{word} {term}" for word, term in terms.items() if term is not None]
     return Reply(verdict_json(verdict), [*verdict_lines(verdict), *cited])

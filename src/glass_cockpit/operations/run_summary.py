@@ -22,7 +22,9 @@ def _summary(project: Project, run: RunFinished, contested: list[str]) -> Iterat
     ended = f" with exit status {run.exit_status}" if run.status == "failed" else ""
     observers = Styled(f"  [{', '.join(run.observers)}]", "quiet")
     yield f"cockpit: {run.run} ", status_word(run.status), f"{ended} in {run.seconds:.1f} s", observers
-    yield from output_lines(run, "  ") if run.outputs else ["  It wrote no file, so there is nothing to cite."]
+    yield from output_lines(run, "  ")
+    if run.status == "succeeded" and not run.outputs:
+        yield "  It wrote no file, so there is nothing to cite."
     if contested:
         yield f"  Not credited with {some(contested)}: another run was writing there at the same time."
     for change in said(project.ledger.staleness.changes(run))[:3]:

@@ -121,6 +121,8 @@ def _need_json(need: needs.Need) -> dict[str, Any]:
             return data | {"packages": [f"{name} {version}" for name, version in need.versions.items()]}
         case needs.Folder():
             return data | {"patterns": need.patterns, "files": need.count}
+        case needs.Listing():
+            return data | {"entries": need.entries}
         case needs.Field():
             return data | {"field": ".".join(need.keys)}
     return data
@@ -128,14 +130,18 @@ def _need_json(need: needs.Need) -> dict[str, Any]:
 
 def _need_lines(found: list[dict[str, Any]], changes: list[Change]) -> Iterator[Line]:
     changed = {change.path for change in changes}
-    quiet = [need for need in found if need["kind"] in ("absent", "imports") and need["path"] not in changed]
-    shown = sorted((need for need in found if need not in quiet), key=lambda need: need["path"] not in changed)
+    telling = (need for need in found if need["path"] in changed or not _found_nothing(need))
+    shown = sorted(telling, key=lambda need: need["path"] not in changed)
     for need in shown[:_MOST_DEPENDENCIES]:
         details = need.get("functions") or need.get("packages") or need.get("patterns") or [need.get("field", "")]
         path = Styled(need["path"], "stale") if need["path"] in changed else need["path"]
         yield f"  {need['kind']:<9} ", path, Styled(f"  {some(details, 8)}".rstrip(), "quiet")
     if left := len(found) - len(shown[:_MOST_DEPENDENCIES]):
         yield "  ", Styled(f"and {left:,} more, such as where it looked and found nothing; --json lists them", "quiet")
+
+
+def _found_nothing(need: dict[str, Any]) -> bool:
+    return need["kind"] in ("absent", "imports") or need.get("entries") == []
 
 
 def _diffs(project: Project, versions: list[chain.Version]) -> list[dict[str, Any]]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.clock import seconds_since
 from glass_cockpit.base.errors import CockpitError
@@ -17,6 +19,7 @@ from glass_cockpit.log.store import checkout_id
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.decisions import Decision, logged_decisions, reduce_decisions, unfinished
 from glass_cockpit.research.events import DecisionAsked, DecisionEvent
+lazy from glass_cockpit.evidence.secret_names import masked_name
 lazy from glass_cockpit.evidence.snapshots import Snapshots
 lazy from glass_cockpit.research.incidents import incident_events, way_out
 
@@ -38,7 +41,11 @@ def incidents_to_log(project: Project) -> list[DecisionEvent]:
     for event in events:
         if isinstance(event, DecisionAsked) and event.digest and (found := project.ledger.disk.file(event.path)):
             Snapshots(project.checkout).keep_file(project.checkout.path(event.path), event.digest, found.st_size)
-    return events
+    return [_masked(project, event) if isinstance(event, DecisionAsked) else event for event in events]
+
+
+def _masked(project: Project, asked: DecisionAsked) -> DecisionAsked:
+    return replace(asked, reason=masked_name(asked.reason, project.redact))
 
 
 def _incidents(project: Project, waiting: list[Decision]) -> list[DecisionEvent]:

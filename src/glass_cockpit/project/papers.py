@@ -83,7 +83,7 @@ def _within(project: Project, names: Iterable[str]) -> Iterator[str]:
             continue
 
         files = walk_visible(path, ()) if os.path.exists(f"{path}/.git") else walk(path, ["*"])
-        inside = (os.path.normpath(f"{name}/{as_name(file)}") for file, _ in files if is_document(file))
+        inside = (os.path.normpath(f"{name}/{as_name(file)}") for file in files if is_document(file))
         yield from (file for file in inside if _may_cite(project, file))
 
 

@@ -26,7 +26,7 @@ _GRAPHIFY_SECONDS = 45
 def project_files(project: Project) -> list[str]:
     """What git sees, without installed packages and what the settings ignore."""
     checkout = project.checkout
-    listed = set(checkout.git.visible() if checkout.git else (name for name, _ in walk(checkout.root, ["**"])))
+    listed = set(checkout.git.visible() if checkout.git else walk(checkout.root, ["**"]))
     marks = [os.path.dirname(path) for path in listed if path.endswith("/pyvenv.cfg")]
     environments = tuple(f"{folder}/" for folder in marks if is_environment(f"{checkout.root}/{folder}"))
     folders = {os.path.dirname(path) for path in listed}

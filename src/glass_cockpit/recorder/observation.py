@@ -7,7 +7,7 @@ from glass_cockpit.recorder import programs, unseen
 from glass_cockpit.recorder.code import LoadedCode
 from glass_cockpit.recorder.commands import CommandReader
 from glass_cockpit.recorder.named import SCRIPTS, Group, Naming, Reader, is_list, is_settings, split_pattern
-from glass_cockpit.recorder.places import Places, is_lock
+from glass_cockpit.recorder.places import Places, is_download, is_lock
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.strace_log import StraceLog
 from glass_cockpit.recorder.uses import Sighting, Use, gather_uses
@@ -102,7 +102,7 @@ class Observation:
         uses = gather_uses(_one_name_a_file(sightings, self.places))
         self.places.exclude_temporary(path for path, use in uses.items() if use.written_at or use.made)
         return {
-            path: use
+            path: use.as_download() if use.written_at and is_download(path) and os.path.isfile(path) else use
             for path, use in uses.items()
             if self.places.matters(path) and not ((use.written_at or use.touched) and is_lock(path))
         }

@@ -31,6 +31,12 @@ _TOOL_FOLDER = regex(
     r"|\.config/(?:git|matplotlib|fontconfig|pip|uv|wandb|go|gcloud)|\.local/share/(?:uv|jupyter|mise|fonts|pnpm)"
     r"|lib(?:64)?/python\d[\d.]*t?|pyvenv\.cfg|glibc-hwcaps|glass_cockpit/recorder/probe)(?:/|$)"
 )
+# Libraries fill these on first use, and name each file after its source. What is in them does not come from the run.
+_DOWNLOADS = regex(
+    r"/(?:(?:models|datasets)--[^/]+/(?:blobs|snapshots|refs|trees|\.no_exist)|hub/(?:checkpoints|CACHEDIR\.TAG)"
+    r"|scikit_learn_data|nltk_data|data-gym-cache|\.keras/(?:datasets|models)|\.cache/(?:whisper|clip|pooch)"
+    r"|(?:Fashion|K)?MNIST/raw/[\w-]+-ubyte(?:\.gz)?|cifar-10+-(?:batches-py|python(?:\.tar\.gz)?))(?:/|$)"
+)
 _TEMPORARY_NAME = regex(
     r"\.?tmp[\w.-]{6,}|pytest-of-.*|pymp-.*|torchinductor_.*|ipykernel_.*|joblib_.*|(?:node|v8)-compile-cache.*"
 )
@@ -50,6 +56,10 @@ def is_prose(path: str) -> bool:
 
 def is_lock(path: str) -> bool:
     return bool(_LOCK_NAME.fullmatch(os.path.basename(path)))
+
+
+def is_download(path: str) -> bool:
+    return bool(_DOWNLOADS.search(path))
 
 
 def is_environment(folder: str) -> bool:

@@ -28,6 +28,8 @@ class Use:
     touched: bool = False
     restamped: bool = False
     """Linked to, or given another mode."""
+    downloaded: bool = False
+    """A library fetched it into its cache during the run, so it is an input although it is new."""
     removed: bool = False
     made: bool = False
     """A folder that the run made, or would have made had it not been there."""
@@ -50,6 +52,11 @@ class Use:
         """The run removed it or put it there. What it sought in vain in a folder of its own is neither."""
         sought = (self.absent or self.unmatched) and not (self.written_at or self.made)
         return self.removed or (self.own and not (self.read_at or sought))
+
+    def as_download(self) -> Use:
+        use = Use()
+        use.read_at, use.downloaded = self.read_at or self.written_at, True
+        return use
 
     def see(self, sighting: Sighting) -> None:
         kind = sighting.kind

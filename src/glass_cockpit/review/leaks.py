@@ -43,6 +43,9 @@ def _holds(node: ast.AST, tainted: set[str]) -> bool:
             return isinstance(node.func, ast.Attribute) and _holds(node.func.value, tainted)
         case ast.Compare() | ast.IfExp() | ast.BinOp(op=ast.Sub()):
             return False
+        case ast.Subscript(value=owner, slice=ast.Slice(lower=start, upper=end)) if start or end:
+            # Sets that were joined to be encoded together are cut apart again.
+            return _holds(owner, set())
         case ast.Subscript(value=owner, slice=key):
             return _holds(key, tainted) or (_holds(owner, tainted) and not _said(_TRAINING, ast.unparse(key)))
     return any(_holds(child, tainted) for child in ast.iter_child_nodes(node))

@@ -24,7 +24,8 @@ from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.process import redirections
 from glass_cockpit.recorder.slurm import require_slurm
 
-_OURS = r"--wrap(=.*)?|--wait|-W|--test-only"
+_OURS = r"--wrap(=.*)?|--wait|-W|--test-only|--quiet|-Q"
+_OTHER_CLUSTER = r"--clusters?(=.*)?|-M.*"
 _OF_ONE_SUBMISSION = r"(?:--array|--dependency|--begin|--deadline)(=.*)?|-[adb](.+)?"
 
 
@@ -43,6 +44,10 @@ def sbatch_options(on: str | None, typed: str | None) -> list[str] | None:
             f"Cockpit writes the job's script and waits for it, so --sbatch cannot have {ours[0]}. Nothing was run."
         )
         raise CockpitError("usage", message, f"Leave out {ours[0]}.")
+    if any(re.fullmatch(_OTHER_CLUSTER, word) for word in words):
+        # The job would be sought, released and cancelled by its number on this cluster.
+        message = "Only sbatch would know of the cluster that --sbatch names. Nothing was run."
+        raise CockpitError("usage", message, "Set SLURM_CLUSTERS=NAME, which all of Slurm's programs read.")
     return None if typed is None else words
 
 

@@ -261,7 +261,9 @@ def _on_stat(target: Any, found: bool) -> None:
 
 def _on_list(target: Any) -> None:
     if isinstance(target, int):
-        target = os.readlink(f"/proc/self/fd/{target}")
+        # macOS has no /proc.
+        opened = (folder for folder in _open_folders if _exists(folder) and _stat(folder)[1:3] == _stat(target)[1:3])
+        target = next(opened, None) or os.readlink(f"/proc/self/fd/{target}")
     if not _is_interesting(path := _absolute("." if target is None else target)) or ("listed", path) in _said:
         return
     through, package = _callers()
@@ -381,7 +383,7 @@ def _on_attribute(function: Any, name: str) -> None:
 
 def _on_spawn(arguments: Any, folder: Any = None, environment: Any = None) -> None:
     words = [arguments] if isinstance(arguments, (str, bytes)) else arguments
-    given = {os.fsdecode(name): value for name, value in (os.environ if environment is None else environment).items()}
+    given = os.environ if environment is None else {os.fsdecode(name): environment[name] for name in environment}
     search = os.fsdecode(given.get("PYTHONPATH", ""))
     search = search if "COCKPIT_TRACE" in given else search.replace(_HERE, "")
     _say("spawn", _absolute(folder or "."), search, *map(os.fsdecode, words))
@@ -398,7 +400,8 @@ def _on_connect(_socket: Any, address: Any) -> None:
 def _on_database(target: Any) -> None:
     name = os.fsdecode(target)
     if name.startswith("file:"):
-        name = name[5:].partition("?")[0]
+        first, *escaped = os.fsencode(name[5:].partition("?")[0]).split(b"%")
+        name = os.fsdecode(first + b"".join(bytes([int(part[:2], 16)]) + part[2:] for part in escaped))
     if name and name != ":memory:":
         _on_open(name, None, os.O_RDWR)
 
@@ -534,7 +537,7 @@ def _start() -> None:
         _say("noise", _absolute(folder))
     finders = [getattr(finder, "__name__", "") for finder in sys.meta_path]
     sys.meta_path.insert(finders.index("PathFinder"), _ImportWatcher())
-    for name in ("stat", "lstat", "access"):
+    for name in {"stat", "lstat", "statx", "access"} & vars(os).keys():
         _StandIn(name, _on_stat)
     _StandIn("readlink", _on_readlink)
     os.register_at_fork(after_in_child=_busy.clear)
