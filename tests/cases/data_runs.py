@@ -56,6 +56,13 @@ CASES = [
         {"main.py": writes(WEIGHTS, DOWNLOAD)},
         [(f"{MODEL}/blobs/whole", None, "2")],
     ),
+    chain(
+        "tool-cache-that-a-stale-run-filled",
+        False,
+        EU_RATE + "os.makedirs('node_modules/.cache')\nopen('node_modules/.cache/x', 'w').write('1')",
+        "open('node_modules/.cache/x').read()",
+        EU,
+    ),
     chain("weights-that-a-stale-run-downloaded", False, EU_RATE + DOWNLOAD, WEIGHTS, EU),
     Case(
         "cache-that-it-reads-and-extends",

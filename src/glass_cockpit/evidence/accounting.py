@@ -32,7 +32,7 @@ class Account(NamedTuple):
 def account_for(recording: Recording, ending: Ending, ledger: Ledger) -> Account:
     """`ledger` must be one made after the run ended."""
     session, checkout, snapshots = recording.session, ledger.checkout, Snapshots(ledger.checkout)
-    seen = session.observe(ledger.disk.library)
+    seen = session.observe(ledger.disk.library, ending)
     variables = recipe_variables(seen.variables)
     recipe = _recipe(recording, variables)
     inputs = recording.inputs or _inputs_given_before(ledger, recipe)

@@ -100,7 +100,8 @@ def printed_tail(checkout: Checkout, run: str) -> str:
 
 def output_excerpt(output: bytes, redactor: Redactor, characters: int) -> str:
     """Redacted before it is cut, or half a secret would no longer be recognised."""
-    return redactor.text(re.sub(_ESCAPE_SEQUENCE, "", output[-16384:].decode(errors="replace"))).rstrip()[-characters:]
+    text = redactor.text(re.sub(_ESCAPE_SEQUENCE, "", output[-16384:].decode(errors="replace"))).rstrip()
+    return text if len(text) <= characters else text[-characters - 1 :].partition("\n")[2] or text[-characters:]
 
 
 def recipe_settings(checkout: Checkout, run: RunFinished) -> dict[str, str]:

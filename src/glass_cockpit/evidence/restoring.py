@@ -1,7 +1,6 @@
 """Putting back the content that a run used, after saving what is there."""
 
 import os
-import stat as modes
 import time
 from typing import NamedTuple
 
@@ -70,9 +69,6 @@ def carry_out(ledger: Ledger, name: str, content: bytes) -> str | None:
         folder = f"{checkout.sheltered}/replaced/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         with open(path, "rb") as file:
             write_atomically(saved := f"{folder}/{os.path.basename(path)}", file.read(), mode=0o600)
-    write_atomically(path, content)
-    if before:
-        os.chmod(path, modes.S_IMODE(before.st_mode))
-    elif checkout.git and checkout.git.is_executable(os.path.relpath(path, checkout.root)):
-        os.chmod(path, 0o755)
+    is_program = not before and checkout.git and checkout.git.is_executable(os.path.relpath(path, checkout.root))
+    write_atomically(path, content, scratch=checkout.local, mode=0o777 if is_program else None)
     return saved

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase, translate
 
 from glass_cockpit.base.git import Git
-from glass_cockpit.recorder.places import is_clutter, is_environment, is_ignored
+from glass_cockpit.recorder.places import belongs_to_tools, is_clutter, is_ignored
 
 _Pattern = tuple[str, ...]
 _EVERYTHING: _Pattern = ("**", "*")
@@ -34,7 +34,7 @@ def _walk(
         if entry.is_file():
             if is_wanted(name):
                 yield prefix + name
-        elif entry.is_dir() and (deeper := _descend(patterns, name)) and not is_environment(entry.path):
+        elif entry.is_dir() and (deeper := _descend(patterns, name)) and not belongs_to_tools(entry.path):
             with suppress(FileNotFoundError):
                 yield from _walk(entry.path, f"{prefix}{name}/", deeper, skipped, (*above, identity))
 

@@ -39,8 +39,10 @@ _DOWNLOADS = regex(
 )
 _TEMPORARY_NAME = regex(
     r"\.?tmp[\w.-]{6,}|pytest-of-.*|pymp-.*|torchinductor_.*|ipykernel_.*|joblib_.*|(?:node|v8)-compile-cache.*"
+    r"|jest_[0-9a-z]+|tsx-\w+"
 )
 _LOCK_NAME = regex(r".*(?:\.lock|\.lck|\.pid)|lock|LOCK", re.DOTALL)
+_NODE_CACHES = ("/node_modules/.cache", "/node_modules/.vite", "/node_modules/.vite-temp")
 _DATABASE_SIDE_FILES = ("-journal", "-wal", "-shm")
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 PROSE_PATTERNS = tuple(f"*{suffix}" for suffix in _PROSE)
@@ -64,6 +66,10 @@ def is_download(path: str) -> bool:
 
 def is_environment(folder: str) -> bool:
     return os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/conda-meta")
+
+
+def belongs_to_tools(folder: str) -> bool:
+    return folder.endswith(_NODE_CACHES) or is_environment(folder)
 
 
 def is_ignored(name: str, patterns: Sequence[str]) -> bool:
@@ -146,7 +152,7 @@ class Places:
 
     def _folder_matters(self, folder: str) -> bool:
         own = [up for up in [folder, *ancestors(folder)] if not is_under(self._checkout.root, up)]
-        return not any(is_clutter(os.path.basename(up)) or is_environment(up) for up in own)
+        return not any(is_clutter(os.path.basename(up)) or belongs_to_tools(up) for up in own)
 
     def _is_foreign(self, path: str) -> bool:
         if path.startswith(_SYSTEM) and any(is_under(path, folder) for folder in _SYSTEM):

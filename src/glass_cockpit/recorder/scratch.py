@@ -93,7 +93,8 @@ class Scratch:
     @cached_property
     def _uses(self) -> dict[str, Use]:
         strace = self.read_strace_log() if os.path.exists(self.strace_log) else None
-        return gather_uses([*ProbeTrace(self.probe_trace).sightings, *(strace.sightings() if strace else ())])
+        probed = ProbeTrace(self.probe_trace).sightings if os.path.exists(self.probe_trace) else ()
+        return gather_uses([*probed, *(strace.sightings() if strace else ())])
 
     def read_strace_log(self) -> StraceLog:
         return StraceLog(self.strace_log, self.about["folder"], self.probe_trace)

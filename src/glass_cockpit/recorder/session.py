@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from glass_cockpit.base.actor import RUN_VARIABLE
 from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import MB
 from glass_cockpit.recorder.commands import CommandReader
@@ -62,7 +63,14 @@ class Session:
         finally:
             self.scratch.mark_ended()
 
-    def observe(self, library: Library) -> Observation:
+    def observe(self, library: Library, ending: Ending) -> Observation:
+        # When they cannot write, the probe removes its trace, and strace complains on the command's stderr.
+        if (
+            not os.path.exists(self.scratch.probe_trace)
+            or os.fsencode(f"{self.scratch.strace_log}: ") in ending.output_tail
+        ):
+            message = f"Part of what {self.scratch.run} did could not be written down, so it counts as failed."
+            raise CockpitError("trace-incomplete", message, "Free some space on the disk, and run it again.")
         strace = self.scratch.read_strace_log() if self.is_traced else None
         probe = ProbeTrace(self.scratch.probe_trace)
         return Observation(

@@ -67,11 +67,21 @@ def _descriptor(trace: str) -> int:
     return descriptor
 
 
+def _append(trace: str, record: bytes) -> None:
+    """A trace with a gap would pass for a whole one. Removing it needs no space, and tells the recorder."""
+    written = 0
+    try:
+        written = os.write(_descriptor(trace), record)
+    finally:
+        if written < len(record) and sys.exc_info()[0] in (None, OSError):
+            os.unlink(trace)
+
+
 def _say(*fact: str) -> None:
     if fact not in _said:
         record = os.fsencode("\0\t".join([str(time.time()), *fact]) + "\0\n")
         for trace in _traces:
-            os.write(_descriptor(trace), record)
+            _append(trace, record)
         # Which run wrote a file last decides whose it is.
         if fact[0] not in ("replace", "rename", "remove", "symlink"):
             _said.add(fact)
