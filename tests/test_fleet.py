@@ -71,6 +71,17 @@ def test_only_a_required_failure_fails_the_standards(fleet):
     assert fleet.answers("shop")["work-pushed"] == "fail"
 
 
+def test_projects_with_one_gap_share_a_line_and_every_gap_has_a_fix(fleet):
+    for slug in ("shop", "shop-2"):
+        fleet.project(slug).write("SPEC.md", None)
+    fleet.record("sketch")
+    fleet.record("far", "host: vps")
+    said = fleet.cockpit("fleet standards --quiet").stdout
+    assert "shop, shop-2: no SPEC.md" in said and said.count("in projects/SLUG\n") == 1
+    assert "→ fix cockpit fleet host add vps" in said and "→ fix Add `path` to projects/sketch/" in said
+    assert "warn" not in fleet.cockpit("doctor", env={"COCKPIT_STRACE": "0"}).stdout
+
+
 def test_commits_on_any_branch_or_on_none_must_be_pushed(fleet):
     repo = fleet.project("shop")
     for branch in ("-b side", "--detach"):

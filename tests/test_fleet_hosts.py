@@ -38,7 +38,7 @@ def test_a_project_is_up_degraded_or_down_as_its_containers_are(fleet, podman):
     podman.call("stop -t 0 shop-db")
     assert fleet.row("shop")["state"] == "degraded" and fleet.answers("shop")["containers-running"] == "fail"
     podman.call("rm -f -t 0 shop-web")
-    assert fleet.row("shop")["reasons"][0] == "shop-db is exited, web has no container"
+    assert fleet.row("shop")["reasons"][0] == "shop-db has exited, web has no container"
     assert [(row["slug"], row["level"]) for row in fleet.rows().values()] == [("shop", "down"), ("alone", "failing")]
 
 

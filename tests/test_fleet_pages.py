@@ -27,13 +27,13 @@ def test_an_open_page_lifts_a_project_as_the_world_changes(fleet, podman, visit)
         for change, slug, said in (
             (lambda: study.edit("grade.py", "1}", "2}"), "b-study", "1 broken claim"),
             (lambda: lone.git("remote remove origin"), "c-lone", "no git remote"),
-            (lambda: podman.call("stop -t 0 web"), "d-shop", "web is exited"),
+            (lambda: podman.call("stop -t 0 web"), "d-shop", "web has exited"),
             (lambda: fleet.record("a-edited", "stage: actve"), "a-edited", "project.yml, line 2"),
         ):
             change()
             expect(first).to_contain_text(said)
             expect(first).to_have_attribute("data-slug", slug)
-        expect(page.locator("[data-slug=d-shop] .runs").first).to_have_text("Live down")
+        expect(page.locator("[data-slug=d-shop] .aside").first).to_have_text("Live down")
         assert page.evaluate("window.notReloaded")
         page.fill("#filter", "STUDY")
         expect(page.locator("tbody tr:visible")).to_have_count(1)
@@ -49,7 +49,9 @@ def test_markup_stays_inert_and_no_page_shows_a_containers_secrets(fleet, podman
         options="-e KEY=hunter2",
         command="sh -c 'sleep 600; echo hunter2'".replace("sleep", "/bin/busybox sleep"),
     )
-    fleet.write("projects/shop/SPEC.md", f"# Plan\n\n**Bold** {MARKUP} [link](javascript:alert(1)) ![i](/x.png)")
+    fleet.write(
+        "projects/shop/SPEC.md", f"# Plan\n\n**Bold** {MARKUP} [link](javascript:alert(1)) ![i](/x.png) [a](a.md)"
+    )
     fleet.record('<b onclick="x">%2F#?')
     fleet.cockpit(f"fleet idea new '{MARKUP}' --note '{MARKUP}'")
     with Server(fleet) as server:
@@ -59,6 +61,7 @@ def test_markup_stays_inert_and_no_page_shows_a_containers_secrets(fleet, podman
             assert "hunter2" not in page.content()
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         expect(page.locator(".prose strong")).to_have_text("Bold")
+        assert " [i] a" in page.inner_text(".prose") and not page.locator(".prose [href]").count()
         expect(page.locator(".containers")).to_contain_text("running")
         page = visit(server, "/fleet")
         page.locator("a.name", has_text="onclick").click()

@@ -73,11 +73,18 @@ def state_of(containers: Sequence[Container], services: Sequence[str]) -> State:
     """Where services are declared, only they count."""
     counted = [c for c in containers if not c["one_off"] and (_is_declared(c, services) or not services)]
     missing = [service for service in services if not any(_is_declared(c, [service]) for c in counted)]
-    troubles = [f"{c['name']} is {trouble(c)}" for c in counted if trouble(c)]
+    troubles = [f"{c['name']} {'has' if c['state'] == 'exited' else 'is'} {trouble(c)}" for c in counted if trouble(c)]
     troubles += [f"{service} has no container" for service in missing]
     if not troubles:
         return State("up", f"{count(len(counted), 'container')} running") if counted else State("", "No containers")
     return State("degraded" if any(c["state"] == "running" for c in counted) else "down", some(troubles))
+
+
+def alarm(container: Container, services: Sequence[str]) -> str:
+    """Its colour. A job that ended well, and that its project does not declare, is none."""
+    if container["summary"].startswith("Exited (0)") and not _is_declared(container, services):
+        return "quiet"
+    return "fail" if trouble(container) else "pass"
 
 
 def trouble(container: Container) -> str:

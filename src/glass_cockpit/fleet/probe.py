@@ -26,6 +26,8 @@ GIT_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OP
 _GIT_OPTIONS = ["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false"]
 _KEPT_GIT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _HANDOFFS = (".cockpit/HANDOFF.yml", "HANDOFF.yml")
+# Docker Desktop on macOS and on Linux, Colima, OrbStack and Rancher Desktop.
+_DESKTOPS = (".docker/run", ".docker/desktop", ".colima/default", ".orbstack/run", ".rd")
 _UNHEALTHY = "%7B%22health%22:%5B%22unhealthy%22%5D%7D"
 _MOST_BYTES = 4 * 1024 * 1024
 
@@ -288,7 +290,7 @@ def _find_socket(named: str) -> str:
         return os.path.expanduser(re.sub("^unix://", "", named))
     runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
     usual = ["/var/run/docker.sock", f"{runtime}/docker.sock", f"{runtime}/podman/podman.sock"]
-    usual += [os.path.expanduser("~/.docker/run/docker.sock"), "/run/podman/podman.sock"]
+    usual += [*(os.path.expanduser(f"~/{folder}/docker.sock") for folder in _DESKTOPS), "/run/podman/podman.sock"]
     if not (present := [path for path in usual if os.path.exists(path)]):
         raise Unread("missing", "no Docker or Podman socket was found")
     return next((path for path in present if os.access(path, os.W_OK)), present[0])

@@ -60,20 +60,27 @@ def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[st
 
 def register(fleet: Fleet, paths: Sequence[str], slug: str | None = None) -> Iterator[Added]:
     """A folder that is in the fleet already keeps its record."""
-    known = {os.path.realpath(path): entry.slug for entry in fleet.entries if (path := fleet.checkout_of(entry))}
+    known = {_identity(path): entry.slug for entry in fleet.entries if (path := fleet.checkout_of(entry))}
     report = probe.report({"folders": list(paths), "files": [], "detail": False}, fleet.here.docker_socket)
     for path in paths:
         repository = report["folders"][path]["repository"]
         idle = int((time.time() - at) // 86400) if (at := repository.get("committed_at")) else 0
-        if is_new := path not in known:
+        if is_new := (folder := _identity(path)) not in known:
             remotes = repository.get("remotes", {})
             url = remotes.get("origin") or next(iter(remotes.values()), "")
             running = [c for c in report["containers"]["items"] if c["state"] == "running" and c["folder"] == path]
             services = sorted({c["service"] for c in running if c["service"] and not c["one_off"]})
             fields = {"path": path, "repo": url and {"url": url}}
             containers = {"containers": [{"compose_service": service} for service in services]}
-            known[path] = create_project(fleet, os.path.basename(path) or "root", slug, fields | containers)
-        yield Added(known[path], path, is_new, idle)
+            known[folder] = create_project(fleet, os.path.basename(path) or "root", slug, fields | containers)
+        yield Added(known[folder], path, is_new, idle)
+
+
+def _identity(path: str) -> object:
+    """One folder may have many spellings: through links, and on macOS in any case."""
+    with suppress(OSError):
+        return (found := os.stat(path)).st_dev, found.st_ino
+    return path
 
 
 def find_projects(folder: str, depth: int = 0) -> Found:

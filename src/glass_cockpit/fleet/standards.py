@@ -53,9 +53,16 @@ class Settled(Exception):
 
 def _folder(facts: Facts) -> Folder:
     if facts.folder["status"] != "ok":
-        listing = "Install the line that this prints: cockpit fleet host add " + facts.entry.host
-        raise Settled("unknown", facts.folder["message"], listing if facts.folder["status"] == "not-listed" else None)
+        raise Settled("unknown", facts.folder["message"], _way_to_read(facts))
     return facts.folder
+
+
+def _way_to_read(facts: Facts) -> str | None:
+    if facts.folder["status"] == "not-listed":
+        return f"Install the line that this prints: cockpit fleet host add {facts.entry.host}"
+    return (
+        None if facts.entry.path or facts.entry.checkout else f"Add `path` to projects/{facts.entry.slug}/project.yml"
+    )
 
 
 def _repository(facts: Facts) -> Repository:

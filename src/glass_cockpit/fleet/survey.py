@@ -1,6 +1,7 @@
 """One look at the world: every host at once, then a row for each project."""
 
 import os
+import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -38,6 +39,7 @@ class Survey:
         self.fleet, self.checks = fleet, read_checks(fleet)
         self._entries = [only] if only else [] if machines_only else fleet.entries
         self._hosts = {entry.slug: fleet.host_of(entry) for entry in fleet.entries}
+        self.services = {entry.slug: entry.services for entry in fleet.entries}
         self._checkouts = {entry.slug: fleet.checkout_of(entry) for entry in self._entries if self._is_read(entry)}
         self._owned: dict[str, dict[str, list[Container]]] = {}
         asked = [host for host in fleet.hosts.values() if host != fleet.here]
@@ -76,7 +78,13 @@ class Survey:
     @cached_property
     def warnings(self) -> list[Finding]:
         """Broken shared files, then hosts."""
-        return [*self.fleet.faults, *(found for r in self.readings.values() for found in self._host_warnings(r))]
+        hosts = (found for reading in self.readings.values() for found in self._host_warnings(reading))
+        return [*self.fleet.faults, *hosts, *self._unlisted_hosts()]
+
+    def _unlisted_hosts(self) -> Iterator[Finding]:
+        for name in dict.fromkeys(e.host for e in self._entries if not self._hosts[e.slug] and self._is_read(e)):
+            fix = f"cockpit fleet host add {shlex.quote(name)}"
+            yield Finding("host-unlisted", "unknown", f"{name}: it is not in {HOSTS_FILE}", fix)
 
     @property
     def all_warnings(self) -> list[Finding]:

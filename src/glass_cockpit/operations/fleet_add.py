@@ -1,6 +1,7 @@
 """`cockpit fleet add`, `fleet scan` and `fleet host add`."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -45,7 +46,8 @@ def scan(project: Project, directory: Annotated[str, Doc("Where to look.", "DIR"
     new = [added for added in seen if added.is_new]
     known = f"; {len(seen) - len(new):,} already in" if len(seen) > len(new) else ""
     lines: list[Line] = [f"Added {count(len(new), 'project')} to {found.root}{known}."]
-    lines += [*(f"  {added.slug}  {added.path}" for added in new), *_proposals(new)]
+    width = max((len(added.slug) for added in new), default=0)
+    lines += [*(f"  {added.slug:<{width}}  {added.path}" for added in new), *_proposals(new)]
     lines += [f"Has code and no git, so it was not added: {path}" for path in without_git]
     data = {"projects": list(map(_added_json, seen)), "without_git": list(map(as_name, without_git))}
     return Reply(data, [*lines, "Next: cockpit fleet"])
@@ -63,11 +65,8 @@ def _added_json(added: Added) -> dict[str, object]:
 
 
 def _proposals(seen: Sequence[Added]) -> list[Line]:
-    return [
-        f"Idle for {added.idle_days:,} days, so consider `stage: paused` in projects/{added.slug}/project.yml"
-        for added in seen
-        if added.idle_days >= IDLE_DAYS
-    ]
+    idle = ", ".join(added.slug for added in seen if added.idle_days >= IDLE_DAYS)
+    return [f"Idle for {IDLE_DAYS} days or more, so consider `stage: paused` in project.yml: {idle}"] if idle else []
 
 
 def add_host(
@@ -95,7 +94,8 @@ def add_host(
     lines = [f"{host.id} is in {found.root}/{HOSTS_FILE}, and has a key of its own.", ""]
     lines += ["1. Copy the probe there. It needs Python 3.8 or newer.", install, ""]
     lines += [f"2. Add this line to ~/.ssh/authorized_keys on {host.ssh_alias}, in place of any earlier one.", line, ""]
-    lines += ["3. Prove that the key can do nothing else.", "cockpit doctor"]
+    doctor = shlex.join(["cockpit", "doctor", *(["--fleet", found.root] if fleet else [])])
+    lines += ["3. Prove that the key can do nothing else.", doctor]
     lines += [] if listed else ["", "That line lists no folder, so no repository will be read. --folder PATH adds one."]
     data = {"id": host.id, "key": far.key_path(found, host), "probe": probe.__file__, "folders": listed}
     return Reply(data | {"install": install, "authorized_keys": line}, lines)

@@ -93,5 +93,6 @@ def _inherited(note: Note, resume: dict[str, Any]) -> dict[str, Any]:
     said = {"done": note.work, "state": note.state, "next": note.next, "blockers": note.blockers, "attempted": tried}
     about = {"checkpoint": last | {"branch": ""}, "other_branch": False, "age_seconds": int(note.age), "verified": []}
     owner = {"owner": note.agent if note.is_active else None, "stale": note.is_silent, "ended": None}
+    about |= {"closed_since": False}
     task = {"summary": note.summary, "started_at": note.started_at}
     return said | about | {"trail": earlier[:TRAIL]} | (owner | task if _is_newer(note, resume) else {})

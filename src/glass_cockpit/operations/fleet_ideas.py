@@ -47,7 +47,7 @@ def move(
 ) -> Reply:
     """Give an idea another status."""
     idea = move_idea(find_fleet(fleet), id, status)
-    return Reply(_idea_json(idea), [f"{idea.id} is now under {idea.status}."])
+    return Reply(_idea_json(idea), [f"{idea.id} now has the status {idea.status}."])
 
 
 def graduate(
@@ -61,7 +61,8 @@ def graduate(
     """Make an idea a project of the fleet. Its notes stay linked."""
     idea = graduate_idea(found := find_fleet(fleet), id, slug, path)
     record = f"{found.root}/projects/{idea.graduated_project}/project.yml"
-    return Reply(_idea_json(idea), [f"{idea.id} is now the project {idea.graduated_project}. Its record is {record}"])
+    lines = [f"{idea.id} is now the project {idea.graduated_project}. Its record is {record}"]
+    return Reply(_idea_json(idea), [*lines, *([] if path else ["Once it has a folder, name that there as `path`."])])
 
 
 def _idea_line(idea: Idea) -> Line:

@@ -1,13 +1,16 @@
 """The fleet as text. The pages use the same phrases."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from glass_cockpit.base.clock import ago
+from glass_cockpit.base.findings import Finding
 from glass_cockpit.base.text import Line, Styled, count, shorten
-from glass_cockpit.fleet.containers import trouble
+from glass_cockpit.fleet.containers import alarm, trouble
 from glass_cockpit.fleet.far import Reading
 from glass_cockpit.fleet.probe import Container, Report
 from glass_cockpit.fleet.rows import LEVELS, Row
@@ -130,7 +133,7 @@ def project_lines(survey: Survey, documents: dict[str, str]) -> Iterator[Line]:
     yield from (f"{label:<13}{' '.join(text.split())}" for label, text in labelled if text)
     if facts.state.word:
         yield "Containers   ", Styled(facts.state.word, STATES[facts.state.word]), f": {facts.state.message}"
-        yield from _container_lines(row.containers, "  ")
+        yield from _container_lines(row.containers, entry.services, "  ")
     yield from ["", *finding_lines(row.findings.values())]
     for name, text in documents.items():
         lines = text.splitlines()
@@ -138,10 +141,10 @@ def project_lines(survey: Survey, documents: dict[str, str]) -> Iterator[Line]:
         yield from [f"  … and {len(lines) - _DOCUMENT_LINES:,} more lines"] if lines[_DOCUMENT_LINES:] else []
 
 
-def _container_lines(containers: Sequence[Container], indent: str) -> Iterator[Line]:
+def _container_lines(containers: Sequence[Container], services: Sequence[str], indent: str) -> Iterator[Line]:
     names = _width(container["name"] for container in containers)
     for container in containers:
-        word = Styled(f"{trouble(container) or 'running':<12}", "fail" if trouble(container) else "pass")
+        word = Styled(f"{trouble(container) or 'running':<12}", alarm(container, services))
         about = ", ".join(filter(None, [container["image"], container["summary"], usage(container)]))
         yield indent, word, container["name"].ljust(names + 2), Styled(about, "quiet")
 
@@ -150,16 +153,34 @@ def standards_lines(survey: Survey, quiet: bool) -> Iterator[Line]:
     yield from finding_lines(survey.all_warnings)
     if not quiet:
         yield from _grid(survey) if survey.rows else _empty(survey)
-    required_first = sorted(survey.checks, key=lambda check: check.severity != "required")
-    for row in survey.rows:
-        causes = [
-            finding._replace(message=f"{row.entry.slug}: {finding.message}", rule=f"{check.id}, {check.severity}")
-            for check in (required_first if row.entry.is_readable else ())
-            if (finding := row.findings[check.id]).is_problem or finding.message.startswith("waived")
-            if not quiet or (finding.is_problem and check.severity != "info")
-        ]
-        first = {cause.message: cause for cause in reversed(causes)}
-        yield from finding_lines(cause for cause in causes if first[cause.message] is cause)
+    yield from finding_lines(_merged(list(_causes(survey, quiet))))
+
+
+def _causes(survey: Survey, quiet: bool) -> Iterator[tuple[str, Finding]]:
+    """By check, the required ones first. A cause that fails several of a project's checks is given once."""
+    told = set[tuple[str, str]]()
+    for check in sorted(survey.checks, key=lambda check: check.severity != "required"):
+        for row in (row for row in survey.rows if row.entry.is_readable):
+            found, slug = row.findings[check.id], row.entry.slug
+            is_problem, is_waived = found.is_problem, found.message.startswith("waived")
+            is_shown = is_problem and check.severity != "info" if quiet else is_problem or is_waived
+            if is_shown and (slug, found.message) not in told:
+                told.add((slug, found.message))
+                yield slug, found._replace(rule=f"{check.id}, {check.severity}")
+
+
+def _merged(causes: Sequence[tuple[str, Finding]]) -> Iterator[Finding]:
+    """Projects with the same answer share a line, and a fix that serves several lines follows the last."""
+    groups: dict[Finding, list[tuple[str, Finding]]] = {}
+    for slug, found in causes:
+        general = found.fix and re.sub(rf"(?:(?<=projects/)|(?<=--project )){re.escape(slug)}", "SLUG", found.fix)
+        groups.setdefault(found._replace(fix=general), []).append((slug, found))
+    lines = [
+        (shared if group[1:] else group[0][1])._replace(message=f"{', '.join(dict(group))}: {shared.message}")
+        for shared, group in groups.items()
+    ]
+    for line, after in zip_longest(lines, lines[1:]):
+        yield line._replace(fix=None) if after and (after.rule, after.fix) == (line.rule, line.fix) else line
 
 
 def _grid(survey: Survey) -> Iterator[Line]:
@@ -200,4 +221,5 @@ def _machine_lines(survey: Survey, reading: Reading, report: Report) -> Iterator
     if report["containers"]["status"] != "ok":
         yield "  Containers ", status_word("unknown"), f": {report['containers']['message']}"
     for slug, containers in survey.containers_on(reading).items():
-        yield from [f"  {slug or 'Claimed by no project'}", *_container_lines(containers, "    ")]
+        yield f"  {slug or 'Claimed by no project'}"
+        yield from _container_lines(containers, survey.services.get(slug, ()), "    ")

@@ -24,6 +24,15 @@ def command(project: Project) -> Iterator[Finding]:
     yield command_finding()
 
 
+def wiring(project: Project) -> Iterator[Finding]:
+    """The fleet's hosts are checked from anywhere, and no project is missing there."""
+    if not project.checkout.is_project:
+        yield Finding("parts", "na", f"{project.checkout.root} is not a project, so no wiring was checked")
+        return
+    for check in (parts, clients, git_hooks):
+        yield from check(project)
+
+
 def parts(project: Project) -> Iterator[Finding]:
     if named := project.config.parts:
         yield Finding("parts", "pass", f"The project uses {' and '.join(named)}", path=CONFIG_FILE)
@@ -85,7 +94,7 @@ def named(project: Project) -> Iterator[Finding]:
     yield Finding("named", "pass", "Observer named: sees the paths that a command and its code name")
 
 
-CHECKS: tuple[Callable[[Project], Iterable[Finding]], ...] = (command, parts, clients, git_hooks, probe, strace, named)
+CHECKS: tuple[Callable[[Project], Iterable[Finding]], ...] = (command, wiring, probe, strace, named)
 
 
 def _gaps(draft: Draft, pieces: Iterable[Piece], rule: str, title: str, fix: str) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from glass_cockpit.fleet.containers import trouble
+from glass_cockpit.fleet.containers import alarm, trouble
 from glass_cockpit.fleet.documents import project_documents, read_document
 from glass_cockpit.fleet.folder import Fleet
 from glass_cockpit.fleet.ideas import STATUSES, read_ideas
@@ -40,7 +40,7 @@ def _is_web_address(url: str) -> bool:
 
 
 def _shown(title: str, path: str, template: str, **values: Any) -> Shown:
-    helpers = {"words": fleet_wording, "levels": LEVELS, "trouble": trouble, "segment": _segment}
+    helpers = {"words": fleet_wording, "levels": LEVELS, "trouble": trouble, "alarm": alarm, "segment": _segment}
     return Shown(title, path, Markup(render(f"fleet/{template}.html", **helpers, **values)))
 
 

@@ -1,5 +1,7 @@
 """Templates, Markdown and errors, as responses. Whatever is not a template's own markup is escaped."""
 
+import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 lazy from markdown_it import MarkdownIt
+lazy from markdown_it.token import Token
 
 from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError, Refused, explained
@@ -26,9 +29,14 @@ class Denied(Refused):
 
 @cache
 def _markdown_parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default")
+    parser.add_render_rule("image", _image_as_words)
+    return parser
 
-    # An image would be fetched, from wherever its author liked.
-    return MarkdownIt("js-default").disable("image")
+
+def _image_as_words(renderer: object, tokens: Sequence[Token], place: int, *_: object) -> str:
+    """An image would be fetched, from wherever its author liked."""
+    return str(Markup('<span class="quiet">[{}]</span>').format(tokens[place].content or "image"))
 
 
 def markdown(text: str, under: int = 2) -> Markup:
@@ -38,6 +46,10 @@ def markdown(text: str, under: int = 2) -> Markup:
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(6, int(token.tag[1]) + under)}"
+        # A link to a file beside the document would lead to no page here.
+        for link in (child for child in token.children or () if child.type == "link_open"):
+            if not re.match(r"[a-zA-Z][\w+.-]*:|#", str(link.attrs["href"])):
+                link.attrs = {"title": link.attrs["href"]}
         # The policy allows no style attribute.
         if alignment := token.attrs.pop("style", None):
             token.attrs["class"] = str(alignment).replace("text-align:", "align-")
