@@ -11,6 +11,8 @@ from board_rig import PHONE, WIDE, Server, browser, cards, layout_faults, seriou
 from playwright.sync_api import expect
 from rig import Repo, wait_for
 
+from glass_cockpit.web.code import _titles
+
 RED, VALID = ".claim[data-status=recheck]", ".claim[data-status=valid]"
 
 
@@ -156,7 +158,7 @@ def test_the_code_view_shows_files_their_callers_and_a_tour_and_follows_the_disk
     expect(cards(page)).to_have_count(7)
     page.click(".card[data-status='in doubt']")
     expect(page.locator("#details .findings")).to_contain_text("loosened-match")
-    expect(page.locator("#callers li")).to_contain_text(["evaluate.py::main", "more.py::again"])
+    expect(page.locator("#callers li")).to_contain_text(["main evaluate.py", "again more.py"])
     assert (layout_faults(page), serious_findings(page)) == ([], [])
 
     page.keyboard.press("Escape")
@@ -168,6 +170,11 @@ def test_the_code_view_shows_files_their_callers_and_a_tour_and_follows_the_disk
     assert len(told) == 3 and 0 < cards(page, ".dim").count() < 7
     page.click("#to-board")
     expect(cards(page, RED + ":not(.dim)")).to_have_count(4)
+
+
+def test_a_long_path_is_shortened_only_while_it_tells_its_file_apart():
+    paths = ["a/a_very_long_folder/core/engine.py", *(f"{top}/a_folder_with_a_long_name/__init__.py" for top in "ab")]
+    assert list(_titles(paths).values()) == ["…/core/engine.py", *paths[1:]]
 
 
 def test_files_are_grouped_by_the_layers_that_understand_anything_names(demo, server, visit):

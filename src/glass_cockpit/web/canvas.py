@@ -128,7 +128,8 @@ def _file_card(name: str, kind: str, layer: str, chains: Chains) -> Card:
 
 def _other_runs(project: Project, chains: Chains) -> Iterator[Card]:
     if (number := project.log.index.total(RunStarted) - len(chains.runs)) > 0:
-        yield Card(OTHER_RUNS, "runs", count(number, "other run"), "folded")
+        hint = "" if chains.runs else "No claim cites a run yet. To state a result: cockpit claim"
+        yield Card(OTHER_RUNS, "runs", count(number, "other run" if chains.runs else "run"), "folded", detail=hint)
 
 
 def _record_card(project: Project, source: record.Card, order: int) -> Card:

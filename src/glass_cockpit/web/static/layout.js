@@ -4,7 +4,7 @@ import { heightOf } from "./cards.js";
 
 const GAP = 10, WIDEST_GAP = 32, GROUP_GAP = 18;
 const HEADING = 26, HEADING_LINE = 16, HEADING_LETTER = 7.3;
-const CODE_WIDTH = 232, CODE_GAP = 56, FEWEST_IN_A_COLUMN = 8;
+const CODE_WIDTH = 280, CODE_GAP = 44, FEWEST_IN_A_COLUMN = 8;
 // Past these, what is broken goes first, since nobody sees them all at once.
 const MANY_CLAIMS = 30, MANY_FILES = 10;
 const URGENCY = { contradicted: 0, changed: 0, recheck: 1, stale: 1, unknown: 2, accepted: 3 };
@@ -60,14 +60,13 @@ export function layOut(cards, { into }) {
   return { boxes, headings };
 }
 
-/** The code's view: communities in columns, and in each, a file above those that it uses. */
+/** The code's view: groups in columns, in the order given, and in each, a file above those that it uses. */
 export function layOutCode(cards, { into, out }) {
   const boxes = new Map(), headings = [];
   const used = ({ id }) => into.get(id).length - out.get(id).length;
   const total = (members, measure) => members.reduce((sum, card) => sum + measure(card), 0);
-  const groups = layersOf([...cards.values()].sort((a, b) => used(a) - used(b)), "Other files");
-  const rank = ([, members]) => (members[0].layer ? total(members, used) : Infinity);
-  groups.sort((a, b) => rank(a) - rank(b));
+  const groups = layersOf(cards.values());
+  for (const [, members] of groups) members.sort((a, b) => used(a) - used(b));
   const length = total([...cards.values()], (card) => heightOf(card, CODE_WIDTH) + GAP);
   // About as wide as a screen is, for its height.
   const depths = Array(Math.ceil(Math.sqrt((2 * length) / (CODE_WIDTH + CODE_GAP)))).fill(0);
