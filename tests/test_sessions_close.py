@@ -4,6 +4,7 @@ import shutil
 import sys
 
 import pytest
+from agent_rig import CLAUDE, CODEX
 from session_rig import EXPORT, FIRST_LOG, LOGIN, PROMPTS, SEARCH, STATE, Sessions, prompt
 
 # The real command, killed as it is about to put its Nth file in place.
@@ -100,6 +101,22 @@ def test_an_unfinished_phase_stays_next_and_keeps_each_of_its_logs(project):
     second = project.new_log()
     project.cockpit("close")
     assert f"session_log: [{first}, {second}]" in project.read(SEARCH)
+
+
+def test_a_close_ends_the_handoff_and_its_owner_may_still_finish(project):
+    project.cockpit("start Search", env=CLAUDE)
+    project.cockpit("checkpoint --done Half --next 'The rest'", env=CLAUDE)
+    project.cockpit("start 'The rest' --takeover Gone", env=CODEX)
+    project.new_log()
+    project.cockpit("close", env=CODEX)
+    assert "The rest  [said before the session was closed]" in project.cockpit("resume").stdout
+    assert project.refusal("finish --done All --next Export", env=CLAUDE)["code"] == "not-started"
+    project.cockpit("finish --done All --next Export", env=CODEX)
+    assert not project.json("resume")["closed_since"]
+    project.cockpit("start Export", env=CODEX)
+    project.new_log()
+    project.cockpit("close", env=CODEX)
+    assert project.json("start More", env=CLAUDE)["before"] == []
 
 
 def test_a_log_that_lists_two_phases_ships_both(project):

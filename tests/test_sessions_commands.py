@@ -22,9 +22,9 @@ def test_a_fresh_project_warns_until_its_first_prompt_is_written_and_closes_clea
     assert fresh.problems() == dict.fromkeys(("session-log-missing", "prompt-unedited", "uncommitted-state"), "warn")
     fresh.edit(fresh.state()["next_prompt"], "## Context", "It greets.\n\n## Context")
     assert "prompt-unedited" not in fresh.problems()
-    assert "with no commits" in fresh.cockpit("status").stdout
+    assert "with no commits" in (said := fresh.cockpit("status").stdout) and "Focus" not in said
     fresh.new_log()
-    fresh.cockpit("close --park")
+    assert "warn" not in (said := fresh.cockpit("close --park").stdout) and "Commit the session files" in said
     fresh.commit()
     fresh.cockpit("check --strict")
 

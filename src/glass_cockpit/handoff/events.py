@@ -72,6 +72,7 @@ class Released(Entry, tag="handoff_released", frozen=True):
     """The work ended with no checkpoint: the session was closed, or the agent hit a limit."""
 
     was_owner: bool = True
+    by_close: bool = False
 
     @property
     def kind(self) -> str:
@@ -79,6 +80,10 @@ class Released(Entry, tag="handoff_released", frozen=True):
 
     def keys(self) -> Iterable[str]:
         return ["handoff", *([f"released {self.checkout}"] if self.was_owner else [])]
+
+
+def is_close(entry: Entry | None) -> bool:
+    return isinstance(entry, Released) and entry.by_close
 
 
 class SessionContinued(Event, tag="session_continued", frozen=True):

@@ -10,7 +10,7 @@ from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.text import shorten
 from glass_cockpit.evidence.history import run_status
 from glass_cockpit.evidence.ledger import Ledger
-from glass_cockpit.handoff.events import Checkpointed, Entry, Marker, SessionContinued, Started
+from glass_cockpit.handoff.events import Checkpointed, Entry, Marker, SessionContinued, Started, is_close
 from glass_cockpit.handoff.pinned import latest_here, when
 from glass_cockpit.log.event import Event, WriteRefused
 from glass_cockpit.log.index import Index
@@ -61,11 +61,17 @@ def is_owner(index: Index, owner: Owner | None, actor: Actor) -> bool:
     return bool(owner and _same(index, owner.started, actor.name, session_id(actor)))
 
 
-def _same(index: Index, started: Started, name: str, session: str) -> bool:
+def has_just_closed(ledger: Ledger, actor: Actor) -> bool:
+    """Whether the checkout was last freed by this actor's `close`."""
+    released = latest_here(ledger.checkout, index := ledger.history.index, "released", Entry)
+    return bool(released and is_close(released) and _same(index, released, actor.name, session_id(actor)))
+
+
+def _same(index: Index, entry: Entry, name: str, session: str) -> bool:
     """Two sessions of one agent are told apart only where both have an id."""
-    if name != started.actor or not (session and started.session):
-        return name == started.actor
-    return first_session(index, session) == first_session(index, started.session)
+    if name != entry.actor or not (session and entry.session):
+        return name == entry.actor
+    return first_session(index, session) == first_session(index, entry.session)
 
 
 def first_session(index: Index, session: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.proof import Standing, standing
-from glass_cockpit.handoff.events import Check, Checkpointed, Entry, Marker, Released, Started
+from glass_cockpit.handoff.events import Check, Checkpointed, Entry, Marker, Released, Started, is_close
 from glass_cockpit.handoff.owner import Owner, find_owner
 from glass_cockpit.handoff.pinned import latest_here, when
 
@@ -25,7 +25,9 @@ class Handoff(NamedTuple):
     """Set if that is how the latest work ended."""
     stale_after_minutes: float
     left: Sequence[Started] = ()
-    """The earlier starts that no checkpoint followed, newest first."""
+    """The earlier starts that no checkpoint or close followed, newest first."""
+    closed_since: bool = False
+    """The last checkpoint's next action is then older than the session's log."""
 
     @property
     def marker(self) -> Marker | None:
@@ -40,6 +42,7 @@ def find_handoff(ledger: Ledger, branch: str, stale_after_minutes: float) -> Han
     started = latest_here(checkout, index, "started", Started) or index.latest(Started, "started")
     unchecked = takewhile(lambda entry: not isinstance(entry, Checkpointed), index.newest_keyed(Entry, "handoff"))
     since = [entry for entry in islice(unchecked, _MOST_UNCHECKED) if started and entry.checkout == started.checkout]
+    unclosed = list(takewhile(lambda entry: not is_close(entry), since))
     return Handoff(
         owner=find_owner(ledger, stale_after_minutes),
         started=started,
@@ -48,5 +51,6 @@ def find_handoff(ledger: Ledger, branch: str, stale_after_minutes: float) -> Han
         trail=list(islice(earlier, TRAIL)),
         ended=next((entry for entry in since if isinstance(entry, Released) and entry.was_owner), None),
         stale_after_minutes=stale_after_minutes,
-        left=[entry for entry in since if isinstance(entry, Started) and entry != started],
+        left=[entry for entry in unclosed if isinstance(entry, Started) and entry != started],
+        closed_since=bool(last) and len(unclosed) < len(since),
     )

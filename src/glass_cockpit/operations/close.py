@@ -7,7 +7,8 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.findings import is_failing
 from glass_cockpit.base.text import Line
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.wording import findings_json, report_lines
+from glass_cockpit.operations.session_wording import afterwards_lines
+from glass_cockpit.operations.wording import findings_json
 from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
 from glass_cockpit.sessions import journal
@@ -47,7 +48,7 @@ def close(
         journal.note_end(checkout)
     _log_close(project, closing.session)
     findings = check_sessions(checkout, project.config)
-    lines = [*_lines(closing, "Closed", "Wrote"), *report_lines(findings)]
+    lines = [*_lines(closing, "Closed", "Wrote"), *afterwards_lines(findings)]
     data = _data(closing) | {"dry_run": False} | findings_json(findings)
     return Reply(data, lines, exit_status=int(is_failing(findings, strict=False)))
 
@@ -77,7 +78,7 @@ def _data(closing: Closing) -> dict[str, object]:
 
 def _lines(closing: Closing, closed: str, wrote: str) -> Iterator[Line]:
     state = closing.after.state
-    yield f"{closed} {closing.session}" + (f", which shipped {', '.join(closing.shipped)}" if closing.shipped else "")
+    yield f"{closed} {closing.session}, which shipped {', '.join(closing.shipped) or 'no phase'}"
     yield (
         "Next: nothing, the project is parked" if state.is_parked else f"Next: {state.next_phase}, {state.next_prompt}"
     )

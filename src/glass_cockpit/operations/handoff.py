@@ -10,7 +10,7 @@ from glass_cockpit.changes.events import ChangesReported
 from glass_cockpit.evidence.events import RunEvent
 from glass_cockpit.evidence.proof import objections
 from glass_cockpit.handoff.events import Check, Checkpointed, Entry, Released, Started
-from glass_cockpit.handoff.owner import is_owner, owned, require_owner
+from glass_cockpit.handoff.owner import has_just_closed, is_owner, owned, require_owner
 from glass_cockpit.handoff.pinned import pin
 from glass_cockpit.handoff.since import uncommitted_now
 from glass_cockpit.handoff.views import describe
@@ -128,7 +128,9 @@ def _record(
 
     def decide() -> list[Event]:
         _require_words(name, done, actions)
-        require_owner(project.log.index, current_owner(project), project.actor)
+        # `close` and `finish` may come in either order.
+        if (owner := current_owner(project)) or not (finished and has_just_closed(project.ledger, project.actor)):
+            require_owner(project.log.index, owner, project.actor)
         for line in verify:
             project.text(line, "--verify")
         checks = [
@@ -192,7 +194,7 @@ def _reply(entry: Checkpointed, reported: list[str]) -> Reply:
     for check in entry.attempted:
         lines += [
             ("  ", status_word("attempted", 11), describe(check)),
-            *(f"    {t}" for t in check.output.splitlines()),
+            *(f"    {t}" for t in check.output.splitlines() if t.strip()),
         ]
     lines += [f"  {'reported':<11}{some(reported, 10)}"] if reported else []
     data: dict[str, Any] = {"kind": entry.kind, "done": entry.text, "next": entry.next, "reported": reported}
@@ -206,7 +208,7 @@ def release(project: Project, operation: str, why: str, is_cut_off: bool = False
 
     def decide() -> list[Event]:
         was_owner = is_owner(project.log.index, current_owner(project), project.actor)
-        return [Released(project.redact(why), was_owner)] if was_owner or is_cut_off else []
+        return [Released(project.redact(why), was_owner, by_close=not is_cut_off)] if was_owner or is_cut_off else []
 
     if is_cut_off or current_owner(project):
         _pinned(

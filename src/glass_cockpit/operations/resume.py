@@ -71,6 +71,7 @@ def resume_json(project: Project, handoff: Handoff, full: bool = False) -> dict[
         "done": last and last.text,
         "state": last and last.state,
         "next": last and last.next,
+        "closed_since": handoff.closed_since,
         "verified": [
             {
                 "run": now.run,

@@ -89,7 +89,8 @@ class _Wording:
         when = Styled(f"  [{self._cut(last['agent'])}{branch}, {ago(resume['age_seconds'])}]", "quiet")
         yield *self._row("Done", self._cut(resume["done"], 2)), when
         yield from [self._row("State", self._cut(resume["state"], 2))] if resume["state"] else []
-        yield self._row("Next", self._cut(resume["next"], 4))
+        outdated = [Styled("  [said before the session was closed]", "quiet")] if resume["closed_since"] else []
+        yield *self._row("Next", self._cut(resume["next"], 4)), *outdated
         verified = sorted(resume["verified"], key=lambda item: item["status"] == "valid")
         for item in self._some(verified, 20):
             label, word = ("Verified", "still holds") if item["status"] == "valid" else ("Stale", "recheck")
@@ -102,9 +103,8 @@ class _Wording:
                 "Attempted",
                 self._cut(item["text"]) + (f" ({item['run']}: {self._cut(item['why'])})" if item["run"] else ""),
             )
-            yield from (
-                self._row("", f"| {self._cut(line)}") for line in item["output"].splitlines()[-1 - self._width // 100 :]
-            )
+            output = [line for line in item["output"].splitlines() if line.strip()]
+            yield from (self._row("", f"| {self._cut(line)}") for line in output[-1 - self._width // 100 :])
         yield from self._more(resume["attempted"], 40)
         yield from (self._row("Blocker", self._cut(blocker)) for blocker in self._some(resume["blockers"], 40))
         yield from self._more(resume["blockers"], 40)

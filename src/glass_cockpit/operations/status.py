@@ -62,7 +62,7 @@ def git_section(glance: Glance) -> Section:
         tree = tree._replace(unpushed=glance.git.commits_on_no_remote())
     place = f"{tree.branch} {f'at {tree.commit[:8]}' if tree.commit else 'with no commits'}, "
     upstream = f" to {tree.upstream}" if tree.upstream else ", no upstream"
-    pushed = f"{count(tree.unpushed, 'commit')} not pushed{upstream}"
+    pushed = f"{count(tree.unpushed, 'commit')} not pushed{upstream}" if tree.unpushed else f"all pushed{upstream}"
     summary = (place, pushed if has_remote else Styled("no remote: nothing is pushed anywhere", "fail"))
     lines = labelled("Git", [summary, *_uncommitted(glance.project.checkout.top, tree)])
     data = {"git": tree._asdict() | {"has_remote": has_remote}, "commits": [commit._asdict() for commit in commits]}

@@ -5,7 +5,8 @@ from typing import Annotated
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.base.text import Line, count
 from glass_cockpit.operations.definition import Doc, Reply
-from glass_cockpit.operations.wording import commit_line, findings_json, report_lines
+from glass_cockpit.operations.session_wording import afterwards_lines
+from glass_cockpit.operations.wording import commit_line, findings_json
 from glass_cockpit.project.session_checking import check_sessions
 from glass_cockpit.project.view import Project
 from glass_cockpit.sessions.record import require_record
@@ -32,6 +33,6 @@ def unship(
     lines += [
         f"Its code is untouched, in {count(len(commits), 'commit')}:" if commits else "git shows no commits of it."
     ]
-    lines += [*(("  ", *commit_line(commit)) for commit in commits), *report_lines(findings)]
+    lines += [*(("  ", *commit_line(commit)) for commit in commits), *afterwards_lines(findings)]
     data = {"phase": plan.phase, "next_prompt": plan.prompt, "commits": [commit._asdict() for commit in commits]}
     return Reply(data | {"written": list(plan.edits)} | findings_json(findings), lines)

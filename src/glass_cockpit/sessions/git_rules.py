@@ -11,6 +11,7 @@ from glass_cockpit.sessions.names import PENDING
 from glass_cockpit.sessions.record import Record
 from glass_cockpit.sessions.state_rules import MEND, at_key
 
+NOT_COMMITTED = "Not committed"
 _DEEPEN = "git fetch --unshallow"
 
 
@@ -57,4 +58,4 @@ def uncommitted_state(record: Record, history: History) -> Iterator[Finding]:
     if paths := history.uncommitted():
         folders = [top for top in history.watched if any(is_under(path, top) for path in paths)]
         fix = f"git add -- {shlex.join(folders or paths)} && git commit -m 'Record the session'"
-        yield Finding(rule, "warn", f"Not committed: {some(paths)}", fix, paths[0])
+        yield Finding(rule, "warn", f"{NOT_COMMITTED}: {some(paths)}", fix, paths[0])

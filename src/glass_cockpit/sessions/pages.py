@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -47,11 +48,15 @@ def _words(line: str) -> str:
 
 
 def opening(prompt: str, most: int) -> list[str]:
-    return [line for _, line in prose_lines(prompt) if not is_rule(line) and line != ">"][:most]
+    lines = (line for _, line in prose_lines(prompt) if not is_rule(line) and line != ">")
+    first = list(islice(lines, most))
+    # A heading with nothing under it says nothing.
+    return first[:-1] if first[1:] and heading_level(first[-1]) else first
 
 
 def focus(now: str) -> str:
-    return " ".join(line.strip() for line in section(now, "current focus", "focus") if not is_rule(line))
+    lines = (line.strip() for line in section(now, "current focus", "focus"))
+    return " ".join(line for line in lines if not is_rule(line) and not _is_placeholder(line))
 
 
 def next_three(roadmap: str) -> list[str]:
@@ -60,7 +65,11 @@ def next_three(roadmap: str) -> list[str]:
     headers = {place - 1 for place, line in enumerate(lines) if "|" in line and is_rule(line)}
     lines = [line for place, line in enumerate(lines) if not is_rule(line) and place not in headers]
     items = [item for line in lines if (item := _item(line))] or lines
-    return [item for item in items if not (item.startswith("<") and item.endswith(">"))][:3]
+    return [item for item in items if not _is_placeholder(item)][:3]
+
+
+def _is_placeholder(text: str) -> bool:
+    return text.startswith("<") and text.endswith(">")
 
 
 def _item(line: str) -> str:

@@ -132,9 +132,10 @@ def _handoff(look: Look) -> dict[str, Any]:
         return {}
     if look.is_past:
         last = project.log.index.latest(Checkpointed, "checkpoint")
-        return {"owner": None, "last": last, "verified": []} if last else {}
+        return {"owner": None, "last": last, "next": last.next, "verified": []} if last else {}
     handoff = current_handoff(project)
-    return {"owner": handoff.owner, "last": handoff.last, "verified": handoff.verified}
+    action = "" if handoff.closed_since or not handoff.last else handoff.last.next
+    return {"owner": handoff.owner, "last": handoff.last, "next": action, "verified": handoff.verified}
 
 
 def _session(look: Look) -> dict[str, Any]:
