@@ -115,6 +115,12 @@ def test_a_sparse_checkout_that_leaves_out_the_log_does_not_pass_for_an_empty_pr
         assert checkout.status() == "valid"
 
 
+def test_a_file_may_be_named_as_a_revision_is(study):
+    study.write("HEAD", "")
+    study.git(f"remote add origin {study.folder / 'remote'}")
+    assert study.json("status")["commits"]
+
+
 def test_the_pathspec_options_of_a_calling_git_are_not_ours(study):
     study.cockpit("task Measure")
     study.cockpit("hook pre-commit", env={"GIT_LITERAL_PATHSPECS": "1"})

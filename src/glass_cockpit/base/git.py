@@ -17,6 +17,8 @@ _MISLEADING_VARIABLES += tuple(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "
 _HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 _TRACKED = ("ls-files", "-z")
 _STATUS = ("status", "--porcelain=v2", "--branch", "--no-renames", "-z")
+# Without `--` these fail where a file is named as a revision is. On macOS, a file `head` is one.
+_TAKE_REVISIONS = ("rev-list", "log", "diff", "diff-tree", "diff-index")
 _BATCH = 200
 
 guard: Callable[[str], Sequence[str]] | None = None
@@ -54,6 +56,8 @@ class Git:
 
     def start(self, *arguments: str, allowed: tuple[int, ...] = ()) -> Callable[[bytes], bytes]:
         """Starts git. What is returned gives it its input, and waits for its output or raises CockpitError."""
+        if arguments[0] in _TAKE_REVISIONS and "--" not in arguments:
+            arguments = (*arguments, "--")
         if guard:
             # A submodule has a configuration of its own.
             inside = ["--ignore-submodules=dirty"] * (arguments[0] in ("status", "diff-index"))
