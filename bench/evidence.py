@@ -1,5 +1,9 @@
 """Runs and claims, against DVC, the bare command and a short history."""
 
+import argparse
+import os
+import shutil
+import subprocess
 import sys
 import time
 
@@ -16,6 +20,13 @@ OVERHEADS = {
     "500 process starts": "import subprocess\nfor _ in range(500):\n    subprocess.run(['true'])",
     "`deepcopy`": "import copy\nrows = [{'a': [n]} for n in range(1000)]\nfor _ in range(300): copy.deepcopy(rows)",
 }
+MANY_FILES = "import glob\nfor path in glob.glob('data/*/*.txt'):\n    open(path).read()"
+LARGE_FILE = "file = open('data/large', 'rb')\nwhile file.read(1 << 24):\n    pass"
+THREAD_POOL = """\
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+with ThreadPoolExecutor(8) as pool:
+    list(pool.map(lambda size: hashlib.sha256(bytes(size)).digest(), [100_000] * 20_000))"""
 
 
 def reads(scene: Scene, valid: int, stale: int) -> dict[str, Timed]:
@@ -82,6 +93,45 @@ def worst_cases(new: NewScene, report: Report) -> None:
         report.ratio(f"`run`, {name}", *recorded_and_bare(scene, source, 3), "bare", None)
 
 
+def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str = "python") -> None:
+    """The first run hashes its inputs, and a repeat does not."""
+    scene.write(".gitignore", "data/\n")
+    scene.write("main.py", source + RESULT)
+    bare = Timed(scene, f"{python} main.py", "")
+    first, repeat = (Timed(scene, f"cockpit run -- {python} main.py", ALL_OBSERVERS) for _ in range(2))
+    bare.once(0)
+    race([bare, first, repeat], 1, warm_up=False)
+    report.ratio(f"`run`, {work}", first, bare, "bare", None)
+    report.ratio("The same again", repeat, bare, "bare", None)
+    scene.call("cockpit claim 'It holds' --cite out.json#v")
+    after = {name: Timed(scene, f"cockpit {name}", "1 valid") for name in ("claims", "status")}
+    race([*after.values()], 3)
+    for name, timed in after.items():
+        report.amount(f"`{name}` after it", timed.median * 1000, "ms", None)
+    scene.write("main.py", "changed = True\n" + source + RESULT)
+    assert "1 recheck" in scene.call("cockpit claims")
+
+
+def python_with_torch() -> str | None:
+    """`--python` as it was given: a scene's own is the interpreter behind it, without its packages."""
+    (parser := argparse.ArgumentParser()).add_argument("--python", default="python")
+    python = os.path.abspath(shutil.which(parser.parse_known_args()[0].python) or sys.executable)
+    return None if subprocess.run([python, "-c", "import torch"], capture_output=True).returncode else python
+
+
+def heavy_runs(new: NewScene, report: Report) -> None:
+    scene = new()
+    for number in range(50_000):
+        scene.write(f"data/{number // 1000}/{number}.txt", f"{number}\n" * 20)
+    heavy_run(scene, report, "50,000 different small files", MANY_FILES)
+    (scene := new()).write("data/large", "")
+    os.truncate(scene.root / "data/large", 3 << 30)
+    heavy_run(scene, report, "one sparse file of 3 GB", LARGE_FILE)
+    heavy_run(new(), report, "a pool of eight threads", THREAD_POOL)
+    if python := python_with_torch():
+        heavy_run(new(), report, "importing PyTorch", "import torch", python)
+
+
 def large_log(new: NewScene, report: Report) -> None:
     small = cockpit_study(new(), 50)
     large = long_history(new(), small)
@@ -118,4 +168,4 @@ def log_growth(new: NewScene, report: Report) -> None:
     report.amount("Log growth, a repeated run of 200 modules", (scene.log_bytes() - before) / 1024, "KB", 4)
 
 
-GROUPS = (fifty_stages, trivial_run, computing, worst_cases, large_log, log_growth)
+GROUPS = (fifty_stages, trivial_run, computing, worst_cases, heavy_runs, large_log, log_growth)

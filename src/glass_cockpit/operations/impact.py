@@ -74,5 +74,5 @@ def _definition(graph: Graph, path: str, typed: str) -> str:
     if found:
         raise Refused("function-ambiguous", f"{path} has several: {some(found, 8)}.", "Give the whole name.")
     message = f"{path} {graph.problems.get(path) or f'defines no {wanted}'}."
-    near = nearest(wanted, names, 3)
+    near = nearest(wanted, names, 3) or names
     raise Refused("function-not-found", message, f"Did you mean {some(near)}?" if near else "Give the file alone.")

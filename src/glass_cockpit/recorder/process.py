@@ -33,7 +33,7 @@ class CannotStart(CockpitError):
                 "not-executable", f"{program} cannot be executed.", "Name its interpreter, or chmod +x it."
             )
         else:
-            fix = "Check the spelling and PATH. For a shell line: cockpit run -- bash -o pipefail -c 'LINE'"
+            fix = "Check the spelling and PATH. For a shell line: cockpit run --shell -- 'LINE'"
             super().__init__("command-not-found", f"{program}: command not found.", fix)
         self.exit_status = 126 if exists else 127
 
