@@ -100,14 +100,15 @@ def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str 
     bare = Timed(scene, f"{python} main.py", "")
     first, repeat = (Timed(scene, f"cockpit run -- {python} main.py", ALL_OBSERVERS) for _ in range(2))
     bare.once(0)
-    race([bare, first, repeat], 1, warm_up=False)
+    race([first], 1, warm_up=False)
+    race([bare, repeat], 3, warm_up=False)
     report.ratio(f"`run`, {work}", first, bare, "bare", None)
-    report.ratio("The same again", repeat, bare, "bare", None)
+    report.ratio(f"`run`, {work}, repeated", repeat, bare, "bare", None)
     scene.call("cockpit claim 'It holds' --cite out.json#v")
     after = {name: Timed(scene, f"cockpit {name}", "1 valid") for name in ("claims", "status")}
     race([*after.values()], 3)
     for name, timed in after.items():
-        report.amount(f"`{name}` after it", timed.median * 1000, "ms", None)
+        report.amount(f"`{name}` after {work}", timed.median * 1000, "ms", None)
     scene.write("main.py", "changed = True\n" + source + RESULT)
     assert "1 recheck" in scene.call("cockpit claims")
 

@@ -298,6 +298,15 @@ def test_source_that_no_longer_parses_says_so(study):
     assert "grade.py: changed, and cannot be parsed" in study.reasons()
 
 
+def test_a_contradiction_names_the_file_of_each_value(repo):
+    repo.write("main.py", "for name in 'ab':\n    open(name + '.json', 'w').write('[1]')")
+    repo.run("python main.py")
+    repo.claim("a.json#0", more="--cite b.json#0")
+    repo.edit("main.py", "[1]", "[2]")
+    repo.run("python main.py")
+    assert "a.json: 0 was 1 and is now 2, b.json#0 was 1" in repo.reasons()
+
+
 def test_amending_keeps_the_id(study):
     study.edit("grade.py", "73", "60")
     study.run("python eval.py")

@@ -132,8 +132,9 @@ def test_turning_a_knob_four_times_is_a_loop_and_is_raised_once(tuning):
         tuning.run(f"python train.py --lr {rate} out.json")
     assert not decisions(tuning)
     tuning.edit("settings.json", '"lr": 1', '"lr": 22')
-    tuning.run("python train.py --lr 0.001 out.json")
+    said = tuning.cockpit("run -- python train.py --lr 0.001 out.json").stderr
     (loop,) = decisions(tuning)
+    assert f"{loop['id']} asks the person" in said
     assert (loop["options"], loop["task"], len(set(loop["values"]["loss"]))) == (["Change direction", "Go on"], None, 4)
     tuning.cockpit("check --strict")
     tuning.cockpit(f"answer {loop['id']} 2")

@@ -58,6 +58,26 @@ def test_a_failure_holds_back_what_follows_and_a_missing_input_is_made_again(pip
     assert rerun(pipeline)[0] == "succeeded"
 
 
+def test_a_clone_is_told_how_to_make_the_inputs_that_git_ignores(pipeline):
+    pipeline.write(".gitignore", "data.json\n")
+    pipeline.write("score.py", FILES + "save('out', {'v': len(load('data'))})")
+    pipeline.run("python score.py")
+    claim = pipeline.claim()
+    pipeline.commit()
+    clone = pipeline.clone()
+    assert f"cockpit rerun {claim}" in [finding.get("fix") for finding in clone.json("check", None)["findings"]]
+    assert rerun(clone, f"{claim} --yes") == ["succeeded"]
+
+
+def test_it_names_the_cache_that_keeps_a_claim_stale(repo):
+    cached = "import os\nif not os.path.exists('kept.json'):\n    save('kept', 1)\nsave('out', {'v': load('kept')})"
+    repo.write("main.py", FILES + cached)
+    repo.run("python main.py")
+    repo.claim()
+    repo.edit("main.py", "'kept', 1", "'kept', 2")
+    assert "Move kept.json away" in repo.cockpit("rerun", expect=1).stdout
+
+
 @pytest.mark.parametrize(("more", "status"), [("", "contradicted"), ("--tolerance 1", "valid")])
 def test_naming_a_fresh_run_tests_whether_it_reproduces(repo, more, status):
     repo.write("main.py", FILES + "import random\nsave('out', {'v': random.random()})")

@@ -16,6 +16,8 @@ class Change(Struct, frozen=True, omit_defaults=True):
     via: str = ""
     """The input through which an upstream run's change arrives."""
     dated: bool = True
+    can_be_made: bool = False
+    """It is missing, and a recorded run wrote it."""
 
     @property
     def cause(self) -> str:

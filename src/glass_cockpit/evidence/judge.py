@@ -168,7 +168,7 @@ class Judge:
             ]
             if objection := _objection(made, values, places):
                 moved = [(c, new) for c, new in zip(made.citations, values, strict=True) if not same(c.value, new)]
-                what = ", ".join(f"{c.field or 'it'} was {shown(c.value)} and is now {shown(new)}" for c, new in moved)
+                what = ", ".join(_move(citation, new, moved[0][0].path) for citation, new in moved)
                 origin = self._history.finished(moved[0][0].run)
                 unchanged = origin and not self._staleness.changes(origin)
                 verdict = "; nothing had changed, so the result does not reproduce" if unchanged else ""
@@ -197,6 +197,12 @@ class Judge:
         manifest = self._staleness.manifest(run)
         needs = [need for need in (manifest.needs if manifest else ()) if isinstance(need, Code | File)]
         return {(type(need), need.path): need.whole if isinstance(need, Code) else need.digest for need in needs}
+
+
+def _move(citation: Citation, new: Value, file: str) -> str:
+    """`file` is the one that the message has named."""
+    name = citation.field or "it" if citation.path == file else citation.label
+    return f"{name} was {shown(citation.value)} and is now {shown(new)}"
 
 
 def _cited(citation: Citation, witness: Witness | None) -> Cited:

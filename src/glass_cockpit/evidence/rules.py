@@ -26,7 +26,7 @@ RULES = (
         "claim-unknown",
         "unknown",
         "An input of the claim's run is not on this machine or cannot be read, or its run is not in the log.",
-        "Fetch the input, or pull the commits that hold the run.",
+        "Fetch the input, `cockpit rerun ID` if a run wrote it, or pull the commits that hold the run.",
     ),
     Rule(
         "claim-accepted",
@@ -64,9 +64,16 @@ def claim_findings(verdicts: Sequence[Verdict]) -> Iterator[Finding]:
             "claim-stale", "stale", f"{_cause(path, changes)}; {_affected(claims)} to recheck", fix, path or None
         )
     for path, changes, claims in _by_cause(verdicts, "unknown"):
-        fix = f"Put {path} back on this machine" if path else "git pull, or: cockpit log --recover"
         message = f"{_cause(path, changes)}; {_affected(claims)} cannot be checked"
-        yield Finding("claim-unknown", "unknown", message, fix, path or None)
+        yield Finding("claim-unknown", "unknown", message, _unknown_fix(changes[0], claims), path or None)
+
+
+def _unknown_fix(change: Change, claims: list[Verdict]) -> str:
+    if change.can_be_made:
+        return " ".join(["cockpit rerun", *(claim.id for claim in claims[:6])])
+    if change.what.endswith("not on this machine"):
+        return f"Put {change.path} back on this machine"
+    return f"cockpit why {claims[0].id}" if change.path else "git pull, or: cockpit log --recover"
 
 
 def _by_cause(verdicts: Sequence[Verdict], status: str) -> Iterator[tuple[str, list[Change], list[Verdict]]]:

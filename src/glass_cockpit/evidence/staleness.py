@@ -86,6 +86,8 @@ class Staleness:
             if not isinstance(need, Produced):
                 changes += (found := check_need(need, self._disk, self._history))
                 readable += [need] if isinstance(need, Code) and not found else []
+        made = {need.path.rstrip("/") for need in manifest.needs if isinstance(need, Produced)}
+        changes = [msgspec.structs.replace(c, can_be_made=c.kind == "unknown" and c.path in made) for c in changes]
         if edited := [need for need in readable if self._disk.digest(need.path) != need.digest]:
             changes = code_changes(edited, readable, self._disk.outline, manifest.test_names) + changes
         return changes

@@ -20,6 +20,8 @@ def card_line(card: Card) -> Line:
 def card_lines(card: Card) -> Iterator[Line]:
     yield f"{card.id}  ", status_word(card.status, 12), "  ", card.title
     for name, value in card.fields.items():
+        if name == "verdict" and value == card.status:
+            continue
         # "Not verified" is worth saying only of a task that names runs, or says that it is done.
         if value or (name == "verified" and (card.fields["runs"] or card.status == "done")):
             first, *rest = _said(value).splitlines() or [""]

@@ -41,7 +41,7 @@ def rerun(
         plan, wanted = _plan(project, ids)
         schedule = Schedule(project, plan.steps(), options)
         if dry_run:
-            lines = plan_lines(schedule) if schedule.entries else nothing_to_do(wanted)
+            lines = plan_lines(schedule) if schedule.entries else nothing_to_do(wanted, project.verdicts())
             return Reply({"steps": plan_json(schedule), "claims": [{"id": v.id} for v in wanted]}, lines)
         return _carry_out(project, schedule, wanted, jobs, bool(on), yes)
 
@@ -102,7 +102,7 @@ def _carry_out(
     project: Project, schedule: Schedule, wanted: list[Verdict], jobs: int | None, on_slurm: bool, yes: bool
 ) -> Reply:
     before, progress, stopped = project.verdicts(), Progress(project, schedule), 0
-    audience_of(project).tell(plan_lines(schedule) if schedule.entries else nothing_to_do(wanted))
+    audience_of(project).tell(plan_lines(schedule) if schedule.entries else nothing_to_do(wanted, before))
     steps = plan_json(schedule)
     if schedule.entries:
         schedule.require_leave(on_slurm, yes)

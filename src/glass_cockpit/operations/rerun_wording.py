@@ -61,9 +61,11 @@ def plan_lines(schedule: Schedule) -> list[Line]:
     return lines
 
 
-def nothing_to_do(wanted: Sequence[Verdict]) -> list[Line]:
+def nothing_to_do(wanted: Sequence[Verdict], every: Sequence[Verdict]) -> list[Line]:
     if not wanted:
-        return ["Nothing to rerun: no claim needs a recheck."]
+        lacking = " ".join([v.id for v in every if any(change.can_be_made for change in v.changes)][:20])
+        hint = [f"To make the inputs that are not on this machine: cockpit rerun {lacking}"] if lacking else []
+        return ["Nothing to rerun: no claim needs a recheck.", *hint]
     fresh = dict.fromkeys(c.latest_run for v in wanted if v.status in ("valid", "contradicted") for c in v.citations)
     return ["Nothing to rerun." + (f" To test whether it reproduces: cockpit rerun {' '.join(fresh)}" if fresh else "")]
 
@@ -173,7 +175,15 @@ def _advice(now: list[Verdict], done: Sequence[tuple[Step, RunFinished]], outcom
             yield from ("", f"{verdict.id} is contradicted: {verdict.reasons[0]}", fix_line(fix, ""))
         elif verdict.status in ("recheck", "unknown") and all_ran:
             yield from ("", f"{verdict.id} is not settled: {some(verdict.reasons, 2)}")
-            yield fix_line(f"cockpit why {verdict.id}", "")
+            yield fix_line(_way_on(verdict, done), "")
+
+
+def _way_on(verdict: Verdict, done: Sequence[tuple[Step, RunFinished]]) -> str:
+    """A command that keeps a cache reads what its stale run left, and does not write it again."""
+    kept = [
+        c.via for c in verdict.changes for step, run in done if c.via and c.run in step.runs and not run.output(c.via)
+    ]
+    return f"Move {some(list(dict.fromkeys(kept)))} away, then rerun" if kept else f"cockpit why {verdict.id}"
 
 
 def _why_in_vain(step: Step, run: RunFinished) -> Iterator[Line]:

@@ -53,9 +53,9 @@ def run(
     with _as_launched(" ".join(command)) if shell else nullcontext(command) as words:
         if on or sbatch is not None:
             return run_on_slurm(project, words, inputs, sbatch_options(on, sbatch) or [])
-        run_id, contested = _record(project, words, inputs)
+        run_id, contested, loop = _record(project, words, inputs)
 
-    return run_reply(project, run_id, contested)
+    return run_reply(project, run_id, contested, loop)
 
 
 def record_line(project: Project, line: str) -> str:
@@ -76,15 +76,13 @@ def _as_launched(line: str) -> Iterator[Sequence[str]]:
         os.environ.update(environment)
 
 
-def _record(project: Project, command: Sequence[str], inputs: Sequence[str]) -> tuple[str, list[str]]:
-    """The run's id, and the files that it wrote while another run did."""
+def _record(project: Project, command: Sequence[str], inputs: Sequence[str]) -> tuple[str, list[str], str]:
+    """The run's id, the files that it wrote while another run did, and what to say of a loop."""
     recording = begin(project, command, inputs)
     contested = complete(project, recording, meanwhile=lambda: _prepare(project))
     try_to_log_verdicts(project)
     # Batch jobs that a queue happens to start in turn are a sweep.
-    if not current_job():
-        notice_loop(project, recording.run)
-    return recording.run, contested
+    return recording.run, contested, "" if current_job() else notice_loop(project, recording.run)
 
 
 def begin(project: Project, command: Sequence[str], inputs: Sequence[str], origin: Origin | None = None) -> Recording:
@@ -129,10 +127,13 @@ def _prepare(project: Project) -> None:
         import_module(module, "glass_cockpit")
 
 
-def notice_loop(project: Project, run_id: str) -> None:
+def notice_loop(project: Project, run_id: str) -> str:
+    """Raises the decision, and gives the line that tells of it."""
     with suppress(CockpitError, OSError):
         if (last := project.ledger.history.finished(run_id)) and (event := loop_event(project.ledger, last)):
             project.log.append([event], project.actor)
+            return f"{event.decision} asks the person: {event.question}"
+    return ""
 
 
 def try_to_log_verdicts(project: Project) -> None:

@@ -12,10 +12,11 @@ from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.strace import SWITCH
 
 
-def run_reply(project: Project, run_id: str, contested: list[str]) -> Reply:
+def run_reply(project: Project, run_id: str, contested: list[str], loop: str = "") -> Reply:
     run = project.ledger.history.finished(run_id)
     assert run
-    return Reply(run_json(project, run), notes=list(_summary(project, run, contested)), exit_status=run.exit_status)
+    notes = [*_summary(project, run, contested), *([f"  {loop}"] if loop else [])]
+    return Reply(run_json(project, run), notes=notes, exit_status=run.exit_status)
 
 
 def _summary(project: Project, run: RunFinished, contested: list[str]) -> Iterator[Line]:

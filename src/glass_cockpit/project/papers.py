@@ -64,7 +64,8 @@ def _of_document(project: Project, name: str, stat: os.stat_result, verdicts: di
         return [Finding("number-unsupported", "unknown", f"{name}: {error.strerror}", "Make it readable.", name)]
     if stat.st_size > MARKDOWN_BYTES:
         return [Finding("number-unsupported", "unknown", f"{name} is larger than 4 MB", "Split it.", name)]
-    return document_findings(name, marks_in(name, content), verdicts)
+    # A line that cites one claim for two numbers has one problem if that claim has.
+    return dict.fromkeys(document_findings(name, marks_in(name, content), verdicts))
 
 
 def _documents(project: Project) -> dict[str, os.stat_result]:

@@ -27,13 +27,14 @@ _TOOL_FOLDER = regex(
     r"/(?:\.(?:pyenv|cargo|rustup|npm|nvm|asdf|conda|mamba|m2|gradle|ipython|jupyter|matplotlib|triton|nv|keras/keras\.json"
     r"|gitconfig|python_history|terminfo|inputrc|fonts|ssh|aws|netrc|node_modules|node_libraries|rbenv|volta)"
     r"|(?:\.cache|Library/Caches)/(?:pip|uv|pypoetry|matplotlib|fontconfig|numba|go-build|node-gyp|yarn|pnpm|ccache"
-    r"|torch_extensions|torch/kernels|jedi|black|pre-commit|wandb|huggingface/token|huggingface/hub/\.locks)"
+    r"|torch_extensions|torch/kernels|jedi|black|pre-commit|wandb|huggingface/(?:\.[^/]+|token|xet|hub/\.locks))"
     r"|\.config/(?:git|matplotlib|fontconfig|pip|uv|wandb|go|gcloud)|\.local/share/(?:uv|jupyter|mise|fonts|pnpm)"
     r"|lib(?:64)?/python\d[\d.]*t?|pyvenv\.cfg|glibc-hwcaps|glass_cockpit/recorder/probe)(?:/|$)"
 )
 # Libraries fill these on first use, and name each file after its source. What is in them does not come from the run.
 _DOWNLOADS = regex(
     r"/(?:(?:models|datasets)--[^/]+/(?:blobs|snapshots|refs|trees|\.no_exist)|hub/(?:checkpoints|CACHEDIR\.TAG)"
+    r"|huggingface/datasets/[^/]+/[^/]+/[\d.]+/[0-9a-f]{40}"
     r"|scikit_learn_data|nltk_data|data-gym-cache|\.keras/(?:datasets|models)|\.cache/(?:whisper|clip|pooch)"
     r"|(?:Fashion|K)?MNIST/raw/[\w-]+-ubyte(?:\.gz)?|cifar-10+-(?:batches-py|python(?:\.tar\.gz)?))(?:/|$)"
 )

@@ -84,8 +84,7 @@ def _reply(project: Project, outcomes: list[Outcome], stopped: int) -> Reply:
     if not runs:
         raise Refused("job-failed", outcomes[0].detail, outcomes[0].fix or "Submit it again.")
     if len(outcomes) == 1 and project.ledger.history.finished(runs[0].run):
-        notice_loop(project, runs[0].run)
-        reply = run_reply(project, runs[0].run, [])
+        reply = run_reply(project, runs[0].run, [], notice_loop(project, runs[0].run))
         # The signal was the job's, not ours; and a job that was told to stop has not succeeded.
         status = 128 - reply.exit_status if reply.exit_status < 0 else reply.exit_status
         return reply._replace(exit_status=status or int(not outcomes[0].is_good))
