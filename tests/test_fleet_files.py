@@ -31,6 +31,7 @@ def entry(folder, content):
         f"# mine\n---\n{CLEAN}---\n",
         CLEAN.replace("stage: active", "Stage: Active  "),
         CLEAN.replace("[web]", "web"),
+        CLEAN.replace("compose_service", "compose-service"),
         CLEAN.replace("false", "No") + "host: null\npath: ~\nlinks:\nrepo:\nslug: ../other\nmine: {a: [1]}\n",
         CLEAN.replace("containers:\n  - compose_service: db", "containers: db"),
         CLEAN.replace("containers:\n  - ", "container:\n  "),

@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -189,13 +190,30 @@ def test_the_key_runs_the_probe_and_nothing_else(fleet, sshd):
 
 
 def test_doctor_proves_each_key_or_says_what_it_allows(fleet, sshd):
+    fleet.call(f"ssh-keygen -q -t ed25519 -N '' -f {sshd.folder}/mine")
+    fleet.write("ssh_config", f"LogLevel QUIET\nHost forgot\nIdentityFile {sshd.folder}/mine\n")
     sshd.add_host("good")
     sshd.add_host("open", change=lambda line: line[line.index("ssh-ed25519") :])
     sshd.add_host("forwards", change=lambda line: line.removeprefix("restrict,"))
     sshd.add_host("off", port=free_port())
+    sshd.add_host("forgot", change=lambda _: (sshd.folder / "mine.pub").read_text())
     found = [found for found in fleet.json("doctor", expect=1)["findings"] if found["rule"] == "far-host"]
-    assert [finding["status"] for finding in found] == ["pass", "fail", "fail", "unknown"]
+    assert [finding["status"] for finding in found] == ["pass", "fail", "fail", "unknown", "unknown"]
+    assert "refused the connection" in found[3]["message"] and "refused the key" in found[4]["message"]
     assert "a shell, other commands" in found[1]["message"] and "forwarding ports" in found[2]["message"]
+
+
+def test_hundreds_of_slow_containers_are_all_listed_though_not_all_measured(monkeypatch):
+    def get(_, address):
+        if "stats" not in address:
+            return [{"Id": str(number), "State": "running"} for number in range(1000 * ("all" in address))]
+        time.sleep(0.1)
+        return {"memory_stats": {"usage": 1}}
+
+    monkeypatch.setattr(probe, "_get", get)
+    monkeypatch.setattr(probe, "DOCKER_SECONDS", 1)
+    listed = probe.report(REQUEST | {"detail": True}, "/no-docker.sock")["containers"]["items"]
+    assert (len(listed), listed[-1]["memory_bytes"]) == (1000, None)
 
 
 def forcing(command):

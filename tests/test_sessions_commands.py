@@ -60,7 +60,7 @@ def test_status_shows_the_whole_picture(project):
         f"main at {project.head()[:8]}",
         "no remote",
         "pyproject.toml (3 hours ago)",
-        "Current login",
+        "Shipped login",
     ]
     expected += [f"search: {SEARCH} (queued)", "Make it work.", "Login works.", "1. Find things", "[uncommitted-state]"]
     assert [words for words in expected if words not in screen] == []

@@ -18,6 +18,7 @@ from glass_cockpit.fleet.probe import Report, Request
 
 SECONDS = 12
 KEYS = "infra/keys"
+REFUSED = "Permission denied ("
 _OPTIONS = (
     *("BatchMode=yes", "ConnectTimeout=5", "StrictHostKeyChecking=yes", "UpdateHostKeys=no", "ForwardAgent=no"),
     *("ForwardX11=no", "PermitLocalCommand=no", "ControlPath=none", "RemoteCommand=none"),
@@ -26,7 +27,7 @@ _OPTIONS = (
 _FAILURES = (
     ("IDENTIFICATION HAS CHANGED", "its host key has changed", "Find out why. If it is expected, renew known_hosts."),
     ("Host key verification failed", "its host key is unknown", "Check and accept its fingerprint once: ssh {alias}"),
-    ("Permission denied (", "it refused the key", "Install the line that this prints: cockpit fleet host add {id}"),
+    (REFUSED, "it refused the key", "Install the line that this prints: cockpit fleet host add {id}"),
     ("Connection refused", "it refused the connection", "See that sshd runs there, on that port."),
     ("timed out", "the connection timed out", "See that it is up: ssh {alias}"),
     ("Could not resolve hostname", "its name cannot be resolved", f"Correct its ssh_alias in {HOSTS_FILE}."),
@@ -93,7 +94,7 @@ def last_reading(fleet: Fleet, host: Host, fault: str, fix: str = "") -> Reading
 def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
     answer = ssh(fleet, host, [probe.COMMAND], json.dumps(request))
     if answer.status == 255:
-        raise _failure(host, answer.complaints)
+        raise failure(host, answer.complaints)
     _, mark, said = answer.output.rpartition(f"\n{probe.MARK}")
     if not mark:
         last = "".join(f" ({shorten(line, 200)})" for line in answer.complaints.strip().splitlines()[-1:])
@@ -106,9 +107,9 @@ def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
         raise _unreachable(host, "its probe's answer cannot be read", _INSTALL) from None
 
 
-def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: str = "") -> Answer:
+def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: str = "", log: str = "INFO") -> Answer:
     """A host with no key in the fleet folder is reached with the one that its ssh configuration names."""
-    options = [*_OPTIONS, "LogLevel=INFO" if forward else "ClearAllForwardings=yes"]
+    options = [*_OPTIONS, f"LogLevel={log}", *([] if forward else ["ClearAllForwardings=yes"])]
     words = [*(["-F", fleet.ssh_config] if fleet.ssh_config else []), *(["-W", forward] if forward else [])]
     if os.path.exists(key := key_path(fleet, host)):
         options += ["IdentitiesOnly=yes", "IdentityAgent=none"]
@@ -132,7 +133,7 @@ def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: s
     return Answer(process.returncode, output, complaints)
 
 
-def _failure(host: Host, complaints: str) -> Unreachable:
+def failure(host: Host, complaints: str) -> Unreachable:
     if "UNPROTECTED PRIVATE KEY" in complaints:
         return Unreachable("others can read its key, so ssh will not use it", f"chmod 600 the key, in {KEYS}.")
     for sign, cause, fix in _FAILURES:

@@ -12,7 +12,7 @@ from glass_cockpit.base.limits import require_text
 from glass_cockpit.base.text import storable
 from glass_cockpit.fleet.editing import as_yaml, set_fields, writing
 from glass_cockpit.fleet.folder import Fleet, subfolders
-from glass_cockpit.fleet.registering import create_project
+from glass_cockpit.fleet.registering import create_project, taken_slugs
 from glass_cockpit.fleet.yaml_files import Unreadable, read_fields
 
 STATUSES = ("idea", "planning", "ready", "graduated", "archived")
@@ -89,6 +89,6 @@ def graduate_idea(fleet: Fleet, typed: str, slug: str | None = None, path: str |
         # A graduation that was cut short left its project behind.
         made = next((entry.slug for entry in fleet.entries if entry.planning_task == idea.id), None)
         fields = {"status": "Development", "path": path and os.path.realpath(path), "planning_task": idea.id}
-        slug = made or create_project(fleet, idea.title, slug, fields)
+        slug = made or create_project(fleet, idea.title, slug, fields, taken_slugs(fleet))
         set_fields(f"{idea.folder}/task.yml", {"status": "graduated", "graduated_project": slug})
     return idea._replace(status="graduated", graduated_project=slug)

@@ -68,7 +68,10 @@ def _prove(fleet: Fleet, host: Host) -> Finding:
 def _ways_in(fleet: Fleet, host: Host) -> Iterator[str]:
     """Each try is harmless if it works. A refusal counts only in the words of the probe or of sshd."""
     echo = "echo cockpit-got-$((40+2))"
-    tries = {"a shell": far.ssh(fleet, host, [], f"{echo}\n"), "other commands": far.ssh(fleet, host, [echo])}
+    shell = far.ssh(fleet, host, [], f"{echo}\n", log="DEBUG1")
+    if _came_in_by_another_key(shell.complaints, far.key_path(fleet, host)):
+        raise far.failure(host, far.REFUSED)
+    tries = {"a shell": shell, "other commands": far.ssh(fleet, host, [echo])}
     if opened := [way for way, answer in tries.items() if "cockpit-got-42" in answer.output]:
         yield from opened
         return
@@ -83,3 +86,9 @@ def _ways_in(fleet: Fleet, host: Host) -> Iterator[str]:
         if not (forward.output or "open failed" in forward.complaints):
             raise far.Unreachable("it neither forwarded a port nor refused to", "Run this again.")
         yield "forwarding ports"
+
+
+def _came_in_by_another_key(log: str, key: str) -> bool:
+    """Where the host lacks our key, ssh goes on to the one that the person's configuration names."""
+    accepted = "\n".join(line for line in log.splitlines() if "Server accepts key: " in line and " SHA256:" in line)
+    return bool(accepted) and os.path.exists(key) and f"{far.KEYS}/{os.path.basename(key)} " not in accepted

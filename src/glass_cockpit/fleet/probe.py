@@ -274,8 +274,11 @@ def _containers(named: str, detail: bool) -> list[Container]:
     # Podman leaves health out of a listing, but filters by it.
     unhealthy = {found["Id"] for found in _get(socket, f"/containers/json?filters={_UNHEALTHY}")}
 
+    # Docker takes a second or two over each. With hundreds, some go unmeasured, so that the listing is not lost.
+    last_call = time.monotonic() + DOCKER_SECONDS * 0.6
+
     def stats(found: dict[str, Any]) -> Any:
-        wanted = detail and found["State"] == "running"
+        wanted = detail and found["State"] == "running" and time.monotonic() < last_call
         return _section(lambda: _get(socket, f"/containers/{found['Id']}/stats?stream=false"), {}) if wanted else {}
 
     measured = start_all(stats, listed, 64 if detail else 1, DOCKER_SECONDS)()

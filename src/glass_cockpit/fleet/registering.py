@@ -45,9 +45,12 @@ def require_slug(slug: str) -> str:
     return slug
 
 
-def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[str, Any]) -> str:
-    """With no `slug`, the first free one. The caller holds the lock."""
-    taken = {known.lower() for known in subfolders(f"{fleet.root}/projects")}
+def taken_slugs(fleet: Fleet) -> set[str]:
+    return {known.lower() for known in subfolders(f"{fleet.root}/projects")}
+
+
+def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[str, Any], taken: set[str]) -> str:
+    """With no `slug`, the first free one. It joins `taken`. The caller holds the lock."""
     if slug is not None and require_slug(slug).lower() in taken:
         raise Refused("slug-taken", f"There is already a project {slug}. Nothing was changed.", "Give another --slug.")
     spellings = (slug_for(name) + (f"-{number}" if number > 1 else "") for number in count(1))
@@ -55,6 +58,7 @@ def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[st
     record = {"name": name, "slug": slug, "stage": "active"} | {key: value for key, value in fields.items() if value}
     folder = f"{fleet.root}/projects/{os.fsdecode(slug.encode())}"
     write_atomically(f"{folder}/project.yml", as_yaml(record).encode(), durable=False)
+    taken.add(slug.lower())
     return slug
 
 
@@ -62,6 +66,7 @@ def register(fleet: Fleet, paths: Sequence[str], slug: str | None = None) -> Ite
     """A folder that is in the fleet already keeps its record."""
     known = {_identity(path): entry.slug for entry in fleet.entries if (path := fleet.checkout_of(entry))}
     report = probe.report({"folders": list(paths), "files": [], "detail": False}, fleet.here.docker_socket)
+    taken = taken_slugs(fleet)
     for path in paths:
         repository = report["folders"][path]["repository"]
         idle = int((time.time() - at) // 86400) if (at := repository.get("committed_at")) else 0
@@ -72,7 +77,7 @@ def register(fleet: Fleet, paths: Sequence[str], slug: str | None = None) -> Ite
             services = sorted({c["service"] for c in running if c["service"] and not c["one_off"]})
             fields = {"path": path, "repo": url and {"url": url}}
             containers = {"containers": [{"compose_service": service} for service in services]}
-            known[folder] = create_project(fleet, os.path.basename(path) or "root", slug, fields | containers)
+            known[folder] = create_project(fleet, os.path.basename(path) or "root", slug, fields | containers, taken)
         yield Added(known[folder], path, is_new, idle)
 
 

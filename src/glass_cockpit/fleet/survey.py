@@ -79,7 +79,8 @@ class Survey:
     def warnings(self) -> list[Finding]:
         """Broken shared files, then hosts."""
         hosts = (found for reading in self.readings.values() for found in self._host_warnings(reading))
-        return [*self.fleet.faults, *hosts, *self._unlisted_hosts()]
+        is_list_broken = any(fault.path == HOSTS_FILE for fault in self.fleet.faults)
+        return [*self.fleet.faults, *hosts, *(() if is_list_broken else self._unlisted_hosts())]
 
     def _unlisted_hosts(self) -> Iterator[Finding]:
         for name in dict.fromkeys(e.host for e in self._entries if not self._hosts[e.slug] and self._is_read(e)):

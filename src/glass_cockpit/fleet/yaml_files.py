@@ -161,7 +161,8 @@ def _node(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int
 def _mapping(start: Any, inside: list[tuple[Any, int]]) -> Fields:
     fields = Fields(_line(start))
     for (spelled, line), (value, _) in zip(inside[::2], inside[1::2], strict=True):
-        key = spelled.strip().lower() if isinstance(spelled, str) else f"? {line}"
+        # `ssh-alias`, as the option is spelled, must not turn a far host into this machine.
+        key = re.sub(r"[ -]", "_", spelled.strip().lower()) if isinstance(spelled, str) else f"? {line}"
         if key in fields:
             raise Unreadable(f"{key} is given twice", line)
         fields[key], fields.lines[key] = value, line

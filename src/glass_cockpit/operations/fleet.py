@@ -7,6 +7,7 @@ from glass_cockpit.fleet.survey import Survey
 from glass_cockpit.operations import fleet_json, fleet_wording
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.fleet_option import Folder
+from glass_cockpit.operations.standards_wording import standards_lines
 from glass_cockpit.project.view import Project
 lazy from glass_cockpit.fleet.documents import project_documents
 
@@ -38,7 +39,7 @@ def standards(
     required = [check.id for check in survey.checks if check.severity == "required"]
     is_failing = any(row.findings[id].status == "fail" for row in survey.rows for id in required)
     data = fleet_json.overview_json(survey) | {"checks": list(map(fleet_json.check_json, survey.checks))}
-    return Reply(data, list(fleet_wording.standards_lines(survey, quiet)), exit_status=int(is_failing))
+    return Reply(data, list(standards_lines(survey, quiet)), exit_status=int(is_failing))
 
 
 def hosts(project: Project, *, fleet: Folder = None) -> Reply:

@@ -1,14 +1,11 @@
 """The fleet as text. The pages use the same phrases."""
 
-import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
 from glass_cockpit.base.clock import ago
-from glass_cockpit.base.findings import Finding
 from glass_cockpit.base.text import Line, Styled, count, shorten
 from glass_cockpit.fleet.containers import alarm, trouble
 from glass_cockpit.fleet.far import Reading
@@ -87,20 +84,20 @@ def level_counts(survey: Survey) -> dict[str, int]:
     return Counter(row.level for row in survey.rows)
 
 
-def _empty(survey: Survey) -> list[Line]:
+def no_projects(survey: Survey) -> list[Line]:
     return [f"The fleet in {survey.fleet.root} has no projects yet.", fix_line("cockpit fleet scan ~/code", "")]
 
 
-def _width(texts: Iterable[str]) -> int:
+def column_width(texts: Iterable[str]) -> int:
     return min(40, max(map(len, texts), default=0))
 
 
 def overview_lines(survey: Survey) -> Iterator[Line]:
     yield from finding_lines(survey.warnings)
     if not (rows := survey.rows):
-        yield from _empty(survey)
+        yield from no_projects(survey)
         return
-    slugs, notes = _width(row.entry.slug for row in rows), [_standing(row) for row in rows]
+    slugs, notes = column_width(row.entry.slug for row in rows), [_standing(row) for row in rows]
     for row, note in zip(rows, notes, strict=True):
         level, reasons = Styled(f"{row.level:<11}", LEVELS[row.level]), "; ".join(row.leading_reasons)
         gap = "  " * bool(reasons and note)
@@ -142,56 +139,11 @@ def project_lines(survey: Survey, documents: dict[str, str]) -> Iterator[Line]:
 
 
 def _container_lines(containers: Sequence[Container], services: Sequence[str], indent: str) -> Iterator[Line]:
-    names = _width(container["name"] for container in containers)
+    names = column_width(container["name"] for container in containers)
     for container in containers:
         word = Styled(f"{trouble(container) or 'running':<12}", alarm(container, services))
         about = ", ".join(filter(None, [container["image"], container["summary"], usage(container)]))
         yield indent, word, container["name"].ljust(names + 2), Styled(about, "quiet")
-
-
-def standards_lines(survey: Survey, quiet: bool) -> Iterator[Line]:
-    yield from finding_lines(survey.all_warnings)
-    if not quiet:
-        yield from _grid(survey) if survey.rows else _empty(survey)
-    yield from finding_lines(_merged(list(_causes(survey, quiet))))
-
-
-def _causes(survey: Survey, quiet: bool) -> Iterator[tuple[str, Finding]]:
-    """By check, the required ones first. A cause that fails several of a project's checks is given once."""
-    told = set[tuple[str, str]]()
-    for check in sorted(survey.checks, key=lambda check: check.severity != "required"):
-        for row in (row for row in survey.rows if row.entry.is_readable):
-            found, slug = row.findings[check.id], row.entry.slug
-            is_problem, is_waived = found.is_problem, found.message.startswith("waived")
-            is_shown = is_problem and check.severity != "info" if quiet else is_problem or is_waived
-            if is_shown and (slug, found.message) not in told:
-                told.add((slug, found.message))
-                yield slug, found._replace(rule=f"{check.id}, {check.severity}")
-
-
-def _merged(causes: Sequence[tuple[str, Finding]]) -> Iterator[Finding]:
-    """Projects with the same answer share a line, and a fix that serves several lines follows the last."""
-    groups: dict[Finding, list[tuple[str, Finding]]] = {}
-    for slug, found in causes:
-        general = found.fix and re.sub(rf"(?:(?<=projects/)|(?<=--project )){re.escape(slug)}", "SLUG", found.fix)
-        groups.setdefault(found._replace(fix=general), []).append((slug, found))
-    lines = [
-        (shared if group[1:] else group[0][1])._replace(message=f"{', '.join(dict(group))}: {shared.message}")
-        for shared, group in groups.items()
-    ]
-    for line, after in zip_longest(lines, lines[1:]):
-        yield line._replace(fix=None) if after and (after.rule, after.fix) == (line.rule, line.fix) else line
-
-
-def _grid(survey: Survey) -> Iterator[Line]:
-    """Each column's name hangs over it, so that any number of checks fits a terminal."""
-    slugs = _width(row.entry.slug for row in survey.rows) + 2
-    for place, check in enumerate(survey.checks):
-        yield Styled(" " * slugs + "│ " * place + "┌ ", "quiet"), check.label, Styled(f" ({check.severity})", "quiet")
-    for row in survey.rows:
-        marks = (Styled(f"{MARKS[finding.status]} ", finding.status) for finding in row.findings.values())
-        yield row.entry.slug.ljust(slugs), *marks
-    yield from ["", Styled("  ".join(f"{mark} {status}" for status, mark in MARKS.items()), "quiet"), ""]
 
 
 def hosts_lines(survey: Survey) -> Iterator[Line]:
@@ -208,7 +160,7 @@ def hosts_lines(survey: Survey) -> Iterator[Line]:
 
 
 def _machine_lines(survey: Survey, reading: Reading, report: Report) -> Iterator[Line]:
-    labels = _width(gauge.label for gauge in gauges(report))
+    labels = column_width(gauge.label for gauge in gauges(report))
     for gauge in gauges(report):
         filled = round(min(1, gauge.share or 0) * _BAR)
         bar = Styled("█" * filled + "░" * (_BAR - filled), "warn" if gauge.is_high else "quiet")

@@ -96,7 +96,7 @@ def session_section(glance: Glance) -> Section:
     last = f"; last session {state.last_session_id}" if state.has_session else ""
     standing = (prompt.status or "no status") if prompt else "missing"
     upcoming = "parked: nothing is next" if state.is_parked else f"{state.next_phase}: {state.next_prompt} ({standing})"
-    lines = labelled("Current", [f"{state.current_phase or 'nothing has shipped yet'}{last}"])
+    lines = labelled("Shipped", [f"{state.current_phase or 'nothing yet'}{last}"])
     lines += labelled("Next", [(shorten(upcoming, 2 * WIDTH),), *(f"| {line}" for line in first)])
     lines += labelled("Focus", [(shorten(now, 4 * WIDTH),)] if now else [])
     lines += labelled("Next 3", [f"{number}. {item}" for number, item in enumerate(three, 1)])
