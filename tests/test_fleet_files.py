@@ -153,7 +153,7 @@ def test_a_file_that_does_not_parse_is_never_written_over(fleet):
 @given(st.text(st.characters(exclude_categories=("C", "Zl", "Zp")), min_size=1))
 def test_any_value_that_is_set_reads_back(tmp_path_factory, value):
     (path := tmp_path_factory.mktemp("edit") / "task.yml").write_text("a: 1  # one\nb:\n")
-    set_fields(str(path), {"b": value, "c": value})
+    set_fields(str(path.parent), str(path), {"b": value, "c": value})
     assert read_fields(str(path)) == {"a": "1", "b": value, "c": value}
 
 

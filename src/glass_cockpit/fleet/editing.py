@@ -1,7 +1,6 @@
 """Writing the fleet's YAML files. An edit changes the values that it is about, and no other byte."""
 
 import os
-import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -25,11 +24,20 @@ def writing(root: str) -> Iterator[None]:
         yield
 
 
+def create_folder(root: str, folder: str, files: Mapping[str, str]) -> None:
+    """All at once, since half a record would show as a broken one."""
+    draft = f"{private_folder(root, '.local')}/draft-{os.urandom(8).hex()}"
+    for name, text in files.items():
+        write_atomically(f"{draft}/{name}", text.encode(), durable=False)
+    os.makedirs(os.path.dirname(folder), exist_ok=True)
+    os.rename(draft, folder)
+
+
 def as_yaml(data: object, flow: bool = False) -> str:
     return storable(yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=10**6, default_flow_style=flow))
 
 
-def set_fields(path: str, values: Mapping[str, str]) -> None:
+def set_fields(root: str, path: str, values: Mapping[str, str]) -> None:
     def change(text: str) -> str:
         for key, value in values.items():
             spelled = as_yaml([value], flow=True).strip()[1:-1]
@@ -40,10 +48,10 @@ def set_fields(path: str, values: Mapping[str, str]) -> None:
                 text = _with_lines(text, len(text), f"{key}: {spelled}\n")
         return text
 
-    _edit(path, change, lambda before: {**before, **values}, as_yaml(dict(values)))
+    _edit(root, path, change, lambda before: {**before, **values}, as_yaml(dict(values)))
 
 
-def add_item(path: str, key: str, item: Mapping[str, Any]) -> None:
+def add_item(root: str, path: str, key: str, item: Mapping[str, Any]) -> None:
     def change(text: str) -> str:
         if not (entry := entries(text).get(key)):
             return _with_lines(text, len(text), f"{key}:\n{block('  ')}")
@@ -60,7 +68,7 @@ def add_item(path: str, key: str, item: Mapping[str, Any]) -> None:
         return "".join(indent + line for line in as_yaml([dict(item)]).splitlines(keepends=True))
 
     added = parse_fields(as_yaml(dict(item)).encode())
-    _edit(path, change, lambda before: {**before, key: [*(before.get(key) or []), added]}, as_yaml({key: [item]}))
+    _edit(root, path, change, lambda before: {**before, key: [*(before.get(key) or []), added]}, as_yaml({key: [item]}))
 
 
 def _with_lines(text: str, place: int, lines: str) -> str:
@@ -70,7 +78,9 @@ def _with_lines(text: str, place: int, lines: str) -> str:
     return text[:end] + lines.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[end:]
 
 
-def _edit(path: str, change: Callable[[str], str], expected: Callable[[dict[str, Any]], object], wanted: str) -> None:
+def _edit(
+    root: str, path: str, change: Callable[[str], str], expected: Callable[[dict[str, Any]], object], wanted: str
+) -> None:
     """The result is read back first, so a layout that the edit did not foresee is refused and not damaged."""
     path = os.path.realpath(path)
     old = read_bytes(path) if os.path.exists(path) else b""
@@ -83,4 +93,4 @@ def _edit(path: str, change: Callable[[str], str], expected: Callable[[dict[str,
     if not is_right:
         message = f"{path} is laid out in a way that cannot be edited safely. It was not changed."
         raise Refused("file-not-editable", message, f"Put this in it yourself: {' '.join(wanted.split())}")
-    write_atomically(path, new, mode=stat.S_IMODE(os.stat(path).st_mode) if old else 0o666)
+    write_atomically(path, new, scratch=private_folder(root, ".local"))

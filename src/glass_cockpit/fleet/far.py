@@ -1,6 +1,7 @@
 """Asking a far host's probe over ssh, and remembering its last answer."""
 
 import json
+import math
 import os
 import time
 from contextlib import suppress
@@ -100,11 +101,18 @@ def call_probe(fleet: Fleet, host: Host, request: Request) -> Report:
         last = "".join(f" ({shorten(line, 200)})" for line in answer.complaints.strip().splitlines()[-1:])
         raise _unreachable(host, f"ssh works, but the probe did not answer{last}", _INSTALL)
     try:
-        if (found := json.loads(said.partition("\n")[0]))["version"] != probe.VERSION:
+        found = json.loads(said.partition("\n")[0], parse_float=_finite, parse_constant=_finite)
+        if found["version"] != probe.VERSION:
             raise _unreachable(host, "its probe is of another release", _INSTALL)
         return msgspec.convert(found, Report)
     except ValueError, KeyError, TypeError, RecursionError:
         raise _unreachable(host, "its probe's answer cannot be read", _INSTALL) from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
 
 
 def ssh(fleet: Fleet, host: Host, command: list[str], sent: str = "", forward: str = "", log: str = "INFO") -> Answer:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from glass_cockpit.base.checkout import as_name
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.files import write_atomically
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.base.text import storable
-from glass_cockpit.fleet.editing import as_yaml, set_fields, writing
+from glass_cockpit.fleet.editing import as_yaml, create_folder, set_fields, writing
 from glass_cockpit.fleet.folder import Fleet, subfolders
 from glass_cockpit.fleet.registering import create_project, taken_slugs
 from glass_cockpit.fleet.yaml_files import Unreadable, read_fields
@@ -62,8 +61,8 @@ def new_idea(fleet: Fleet, title: str, note: str = "", parent: str | None = None
         number = 1 + max((n for name in subfolders(f"{fleet.root}/planning") for n in _numbers(name)[:1]), default=0)
         id, above = f"IDEA-{number}", {"parent": find_idea(fleet, parent).id} if parent else {}
         folder = f"{fleet.root}/planning/{id}"
-        write_atomically(f"{folder}/task.yml", as_yaml({"id": id, "title": title, "status": "idea"} | above).encode())
-        write_atomically(f"{folder}/NOTES.md", f"{note}\n".lstrip().encode())
+        task = as_yaml({"id": id, "title": title, "status": "idea"} | above)
+        create_folder(fleet.root, folder, {"task.yml": task, "NOTES.md": f"{note}\n".lstrip()})
     return _read_idea(id, folder)
 
 
@@ -75,7 +74,7 @@ def move_idea(fleet: Fleet, typed: str, status: str) -> Idea:
         if status == "graduated" and not idea.graduated_project:
             message = f"{idea.id} has no project yet. Nothing was changed."
             raise Refused("not-graduated", message, f"cockpit fleet idea graduate {idea.id}")
-        set_fields(f"{idea.folder}/task.yml", {"status": status})
+        set_fields(fleet.root, f"{idea.folder}/task.yml", {"status": status})
     return idea._replace(status=status)
 
 
@@ -90,5 +89,5 @@ def graduate_idea(fleet: Fleet, typed: str, slug: str | None = None, path: str |
         made = next((entry.slug for entry in fleet.entries if entry.planning_task == idea.id), None)
         fields = {"status": "Development", "path": path and os.path.realpath(path), "planning_task": idea.id}
         slug = made or create_project(fleet, idea.title, slug, fields, taken_slugs(fleet))
-        set_fields(f"{idea.folder}/task.yml", {"status": "graduated", "graduated_project": slug})
+        set_fields(fleet.root, f"{idea.folder}/task.yml", {"status": "graduated", "graduated_project": slug})
     return idea._replace(status="graduated", graduated_project=slug)

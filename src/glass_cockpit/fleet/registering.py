@@ -9,9 +9,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from glass_cockpit.base.errors import CockpitError, Refused
-from glass_cockpit.base.files import write_atomically
 from glass_cockpit.fleet import probe
-from glass_cockpit.fleet.editing import as_yaml
+from glass_cockpit.fleet.editing import as_yaml, create_folder
 from glass_cockpit.fleet.folder import Fleet, subfolders
 from glass_cockpit.fleet.standards import COMPOSE_FILES
 
@@ -57,7 +56,7 @@ def create_project(fleet: Fleet, name: str, slug: str | None, fields: Mapping[st
     slug = slug or next(spelling for spelling in spellings if spelling not in taken)
     record = {"name": name, "slug": slug, "stage": "active"} | {key: value for key, value in fields.items() if value}
     folder = f"{fleet.root}/projects/{os.fsdecode(slug.encode())}"
-    write_atomically(f"{folder}/project.yml", as_yaml(record).encode(), durable=False)
+    create_folder(fleet.root, folder, {"project.yml": as_yaml(record)})
     taken.add(slug.lower())
     return slug
 

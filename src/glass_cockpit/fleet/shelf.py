@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 
 lazy import yaml
 
@@ -63,16 +64,17 @@ def publish(folder: str) -> None:
     history, snapshot = (_content(f"{folder}/{FOLDER}/HANDOFF.{kind}") for kind in ("md", "yml"))
     if not snapshot:
         return
+    write = partial(write_atomically, scratch=f"{folder}/{FOLDER}/local")
     text = _content(f"{folder}/HANDOFF.md").decode(errors="surrogateescape")
     if _is_foreign(folder):
-        write_atomically(f"{folder}/{_INHERITED}", replaced := _content(f"{folder}/HANDOFF.yml"))
+        write(f"{folder}/{_INHERITED}", replaced := _content(f"{folder}/HANDOFF.yml"))
         quoted = "".join(f"    {line}\n" for line in replaced.decode("utf-8-sig", errors="replace").splitlines())
         text += f"\n\n## HANDOFF.yml, as another tool left it\n\n{quoted}"
     block = f"{_BEGIN}\n{history.decode()}{_END}"
     mark, text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
     text = re.sub(_BLOCK, lambda _: block, text, count=1) if re.search(_BLOCK, text) else f"{block}\n\n{text}"
-    write_atomically(os.path.realpath(f"{folder}/HANDOFF.md"), (mark + text).encode(errors="surrogateescape"))
-    write_atomically(os.path.realpath(f"{folder}/HANDOFF.yml"), _with_inherited_checkpoint(folder, snapshot))
+    write(os.path.realpath(f"{folder}/HANDOFF.md"), (mark + text).encode(errors="surrogateescape"))
+    write(os.path.realpath(f"{folder}/HANDOFF.yml"), _with_inherited_checkpoint(folder, snapshot))
 
 
 def _with_inherited_checkpoint(folder: str, snapshot: bytes) -> bytes:

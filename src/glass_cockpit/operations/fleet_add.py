@@ -114,5 +114,5 @@ def _register_host(fleet: Fleet, name: str, alias: str | None, socket: str) -> H
     if not is_destination(host.ssh_alias):
         raise CockpitError("usage", f"ssh cannot connect to {alias!r}.", "Give --ssh-alias a name, or USER@HOST.")
     record = {"id": name, "name": name, "ssh_alias": host.ssh_alias, "live_monitored": True}
-    add_item(f"{fleet.root}/{HOSTS_FILE}", "hosts", record | ({"docker_socket": socket} if socket else {}))
+    add_item(fleet.root, f"{fleet.root}/{HOSTS_FILE}", "hosts", record | ({"docker_socket": socket} if socket else {}))
     return host

@@ -33,6 +33,9 @@ def unship(
     lines += [
         f"Its code is untouched, in {count(len(commits), 'commit')}:" if commits else "git shows no commits of it."
     ]
-    lines += [*(("  ", *commit_line(commit)) for commit in commits), *afterwards_lines(findings)]
+    lines += [*(("  ", *commit_line(commit)) for commit in commits)]
+    # A revert also takes out the events that its commit held.
+    lines += ["If you revert any, then run: cockpit log --recover"] if commits and project.has_log else []
+    lines += afterwards_lines(findings)
     data = {"phase": plan.phase, "next_prompt": plan.prompt, "commits": [commit._asdict() for commit in commits]}
     return Reply(data | {"written": list(plan.edits)} | findings_json(findings), lines)

@@ -72,7 +72,8 @@ def draft_prompt(record: Record, slug: str) -> Draft:
     changes |= {} if record.among(phase, state.queued) else {"phases_queued": [*state.queued, phase]}
     if record.among(phase, state.backlog):
         changes["phases_backlog"] = record.without(state.backlog, [phase])
-    edits = {path: content} | ({record.state_path: state.edited(changes)} if changes else {})
+    # The prompt comes last, so that asking again completes one that was cut off.
+    edits = ({record.state_path: state.edited(changes)} if changes else {}) | {path: content}
     return Draft(path, edits, {"phase": phase, "is_next": is_next})
 
 

@@ -1,13 +1,12 @@
 """Changing the session files: plan without writing, then write each file atomically, under a lock."""
 
 import os
-import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.files import locked, stat_or_none, write_atomically
+from glass_cockpit.base.files import locked, write_atomically
 from glass_cockpit.sessions.frontmatter import Broken
 from glass_cockpit.sessions.record import Record, require_record
 lazy from glass_cockpit.sessions.frontmatter_yaml import with_fields
@@ -34,10 +33,7 @@ def save(checkout: Checkout, edits: Edits) -> None:
             message = f"{path} leads outside the project, to {real[path]}. Nothing was changed."
             raise Refused("outside-project", message, "Keep the session files in the project.")
     for path, content in edits.items():
-        before = stat_or_none(real[path])
         write_atomically(real[path], content, scratch=checkout.local)
-        if before:
-            os.chmod(real[path], stat.S_IMODE(before.st_mode))
 
 
 def with_frontmatter(path: str, content: bytes, changes: Mapping[str, list[str]]) -> bytes:

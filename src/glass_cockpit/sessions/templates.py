@@ -5,8 +5,10 @@ import re
 from collections.abc import Mapping
 
 from glass_cockpit.base.files import read_bytes
-from glass_cockpit.sessions.frontmatter import body
+from glass_cockpit.base.limits import MARKDOWN_BYTES
+from glass_cockpit.sessions.frontmatter import Broken, body
 from glass_cockpit.sessions.record import Prompt, Record
+from glass_cockpit.sessions.saving import unreadable
 from glass_cockpit.sessions.state import today
 
 PROMPT, LOG, AUDIT = "templates/session-prompt.md", "templates/session-log.md", "templates/audit-brief.md"
@@ -20,7 +22,9 @@ def packaged(name: str) -> bytes:
 
 def template(record: Record, name: str) -> bytes:
     own = record.tree.find(f"{record.home}/{name}")
-    return record.tree.read(own) if own else packaged(name)
+    if len(content := record.tree.read(own) if own else packaged(name)) > MARKDOWN_BYTES:
+        raise unreadable(f"{record.home}/{name}", Broken("it is larger than 4 MB"))
+    return content
 
 
 def filled(content: bytes, slots: Mapping[str, str]) -> bytes:

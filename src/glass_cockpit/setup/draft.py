@@ -109,9 +109,9 @@ class Draft:
                 self._delete(real)
                 continue
             file = self._file(real)
-            write_atomically(real, file.encoded(text), mode=file.mode or (0o777 if real in self._programs else 0o666))
-            if file.mode:
-                os.chmod(real, file.mode)
+            os.makedirs(scratch := self.checkout.sheltered, exist_ok=True)
+            mode = 0o777 if real in self._programs and not file.mode else None
+            write_atomically(real, file.encoded(text), scratch=scratch, mode=mode)
 
     def _changes(self) -> Iterator[tuple[str, str | None]]:
         return ((real, text) for real, text in self._texts.items() if text != self._file(real).text)
