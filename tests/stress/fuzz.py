@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import time
@@ -19,6 +18,8 @@ from test_numbers import statuses
 from glass_cockpit.base.errors import CockpitError, Refused
 from glass_cockpit.cli.main import run_cli
 from glass_cockpit.evidence.documents import leaves, read_document, value_at
+from glass_cockpit.evidence.papers.marks import marks_in
+from glass_cockpit.evidence.papers.numbers import numbers_of
 from glass_cockpit.fleet import far, probe
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.strace import Strace
@@ -88,7 +89,7 @@ def test_log_lines(tmp_path, inside):
         line = altered(event).map(lambda event: json.dumps(event).encode())
         return st.tuples(st.just(event["id"]), line | line.map(bytes) | spliced(json.dumps(event).encode()))
 
-    @for_a_while(st.lists(st.sampled_from(events).flatmap(changed), min_size=1, max_size=4))
+    @for_a_while(st.lists(st.sampled_from(events).flatmap(changed), min_size=1, max_size=12))
     def _(changes):
         lines = {event["id"]: json.dumps(event).encode() for event in events} | dict(changes)
         shutil.rmtree(folder)
@@ -161,9 +162,10 @@ def test_frontmatter():
 def test_numbers_in_documents():
     @for_a_while(st.sampled_from(["p.md", "p.tex"]), made_of(DOCUMENT))
     def _(name, text):
-        found = statuses(name, f"{text}<!-- cockpit:C-0 --> % cockpit:C-0", -7.777e77)
+        found = statuses(name, text := f"{text}<!-- cockpit:C-0 --> % cockpit:C-0", -7.777e77)
+        numbers = [number.value for mark in marks_in(name, text.encode()) for number in numbers_of(mark.text)]
         # These pieces cannot spell the value, though 0e999 is so coarse that it rounds to it.
-        assert "pass" not in found or re.search(r"0\.?0*e\d", text)
+        assert "pass" not in found or 0 in numbers
 
 
 @pytest.mark.parametrize(
