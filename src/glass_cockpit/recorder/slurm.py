@@ -84,6 +84,9 @@ def _queued(*_occasion: object) -> set[str] | None:
 def _call(command: Sequence[str], stdin: str = "", wait: float = 120) -> str:
     """In a group of its own, so that Ctrl-C cannot cut off the id of a job that was queued."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_MISLEADING)}
+    if cluster := environment.get("SBATCH_CLUSTERS"):
+        # Otherwise only sbatch would go there, and the job's number would be taken for one here.
+        environment["SLURM_CLUSTERS"] = cluster
     try:
         done = subprocess.run(
             command, input=os.fsencode(stdin), capture_output=True, env=environment, timeout=wait, process_group=0
