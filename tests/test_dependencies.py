@@ -162,3 +162,14 @@ def test_an_interpreter_behind_a_link_is_no_dependency(repo):
     repo.write("eval.py", writes("1", "import bz2, lzma, ssl, zlib\nssl.create_default_context()"))
     repo.run(f"{repo.folder}/linked/bin/python3 eval.py")
     assert os.path.realpath(sys.base_prefix) not in repo.log_text()
+
+
+@pytest.mark.parametrize(("more", "status"), [("", "valid"), ("open('session-logs/a.md')", "recheck")])
+def test_a_new_session_log_matters_only_to_a_run_that_reads_them(repo, more, status):
+    repo.write("cockpit/state.json", "{}")
+    repo.write("session-logs/a.md", "")
+    repo.write("main.py", f"import os\nos.listdir('session-logs')\n{more}\nopen('out.json', 'w').write('[1]')")
+    repo.run("python main.py")
+    repo.claim("out.json#0")
+    repo.write("session-logs/b.md", "")
+    assert repo.status() == status

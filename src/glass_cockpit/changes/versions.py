@@ -12,6 +12,8 @@ from glass_cockpit.base.limits import MB
 COMPARED_BYTES = 16 * MB
 # `cherry-pick -n` leaves only MERGE_MSG, and `merge --squash` names its commits only in SQUASH_MSG.
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "SQUASH_MSG", "MERGE_MSG")
+# With reftable these are no files. A popped stash leaves an AUTO_MERGE too, so they count only beside one of the above.
+_REFS = ("REVERT_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "AUTO_MERGE")
 
 
 def stored(git: Git, revision: str, paths: Sequence[str]) -> dict[str, bytes]:
@@ -25,15 +27,17 @@ def stored(git: Git, revision: str, paths: Sequence[str]) -> dict[str, bytes]:
     return dict(zip(blobs, git.blobs(list(blobs.values())), strict=True))
 
 
-def incoming_revisions(git_dir: str) -> list[str]:
+def incoming_revisions(git: Git) -> list[str]:
     """What a merge, squash, cherry-pick or rebase that is not committed yet takes its changes from."""
-    present = [name for name in _UNDER_WAY if os.path.exists(f"{git_dir}/{name}")]
-    if not present or os.path.exists(f"{git_dir}/REVERT_HEAD"):
+    if not (present := [name for name in _UNDER_WAY if os.path.exists(f"{git.head.git_dir}/{name}")]):
+        return []
+    answers = git.call("cat-file", "--batch-check=%(objectname)", stdin="\n".join(_REFS).encode()).splitlines()
+    refs = {name: answer for name, answer in zip(_REFS, answers, strict=True) if answer.isalnum()}
+    if "REVERT_HEAD" in refs:
         return []
     revisions = []
-    # A popped stash leaves an AUTO_MERGE too, so it counts only beside one of the others.
-    for name in [*present, "AUTO_MERGE"]:
+    for name in present:
         with suppress(FileNotFoundError):
-            found = re.findall(rb"(?m)^(?:commit )?([0-9a-f]{40,64})$", read_bytes(f"{git_dir}/{name}", MB))
+            found = re.findall(rb"(?m)^(?:commit )?([0-9a-f]{40,64})$", read_bytes(f"{git.head.git_dir}/{name}", MB))
             revisions += found[:1] if name.endswith("_MSG") else found
-    return [revision.decode() for revision in dict.fromkeys(revisions)]
+    return [revision.decode() for revision in dict.fromkeys([*revisions, *refs.values()])]

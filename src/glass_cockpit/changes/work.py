@@ -152,7 +152,7 @@ class Work:
         return os.path.isdir(folder := f"{self._checkout.sheltered}/recording") and bool(os.listdir(folder))
 
     def _not_brought(self, paths: list[str]) -> list[str]:
-        if not (revisions := incoming_revisions(self._git.head.git_dir)):
+        if not (revisions := incoming_revisions(self._git)):
             return paths
         before = self._stored("HEAD", paths)
         for revision in revisions:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from glass_cockpit.base.checkout import as_name
+from glass_cockpit.base.checkout import STATE_FILES, as_name
 from glass_cockpit.base.files import ancestors, is_under, stat_or_none
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.evidence import needs
@@ -20,6 +20,7 @@ from glass_cockpit.evidence.visibility import MOST_LISTED, sample
 from glass_cockpit.recorder.observation import Observation
 
 _MOST_MEASURED = 5000
+_SESSION_FOLDERS = ("session-logs", "docs/plan/sessions")
 
 
 class Looks:
@@ -36,8 +37,11 @@ class Looks:
         # Nobody else puts things into a scratch folder that the run made outside the project.
         uses = {path: use for path, use in seen.uses.items() if seen.places.is_project(path) or not use.own}
         self._uses = uses = {path: use for path, use in uses.items() if not use.cleared}
+        self._opened_in = {os.path.dirname(path) for path, use in seen.uses.items() if use.read_at}
         self._listed = {
-            path: use for path, use in uses.items() if use.listed and not seen.places.is_shared_folder(path)
+            path: use
+            for path, use in uses.items()
+            if use.listed and not (seen.places.is_shared_folder(path) or self._only_passed_sessions(path))
         }
         self._matched = {path for path, use in uses.items() if use.unmatched or use.listed} & self._globs.keys()
         self._matched |= {folder for folder, _ in seen.naming.wildcards}
@@ -45,6 +49,11 @@ class Looks:
             (folder, pattern) for folder in self._matched for pattern in self._globs[folder] if _is_deep(pattern)
         )
         """Those that go through folders to files of one kind. Their matches count, and no listing on the way."""
+
+    def _only_passed_sessions(self, folder: str) -> bool:
+        """A test runner crawls these and reads nothing, and every session adds a page to them."""
+        is_passed = self._name(folder) in _SESSION_FOLDERS and folder not in self._opened_in
+        return is_passed and any(os.path.isfile(self._disk.checkout.path(file)) for file in STATE_FILES)
 
     def listings(self) -> Iterator[AnyNeed]:
         folders = sorted({*self._listed, *self._matched})
@@ -77,8 +86,7 @@ class Looks:
 
     def counted_files(self) -> Iterator[str]:
         """Files whose number or size may be the result, so that the run that wrote them matters."""
-        opened_in = {os.path.dirname(path) for path, use in self._seen.uses.items() if use.read_at}
-        for folder in self._listed.keys() - opened_in:
+        for folder in self._listed.keys() - self._opened_in:
             # A run that lists the folder that it writes into is looking for a free name.
             if not (self._own_entries[folder] or self._seen.places.is_too_wide(folder)):
                 listing = self._listing(folder, self._patterns(folder) or [], is_one_of_few=False)

@@ -10,7 +10,7 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from glass_cockpit.base.checkout import as_path
+from glass_cockpit.base.checkout import STATE_FILES, as_path
 from glass_cockpit.base.files import read_bytes, stat_or_none
 from glass_cockpit.base.hashing import digest
 from glass_cockpit.base.limits import EVENT_BYTES
@@ -33,8 +33,6 @@ from glass_cockpit.recorder.places import PROSE_PATTERNS
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.source.notebook import notebook_fingerprint
 from glass_cockpit.source.notice import Notice
-
-_SESSION_FILES = ("cockpit/state.json", "casp/state.json")
 
 
 class ManifestBuilder:
@@ -145,7 +143,7 @@ class ManifestBuilder:
             yield from self._folder(needs.Folder(["*"], path=self._name(folder)))
         if seen.depends_on_everything:
             everything = needs.Folder(
-                ["*"], ["*.md", "*.markdown", *_SESSION_FILES], path=self._name(top or self._checkout.root)
+                ["*"], ["*.md", "*.markdown", *STATE_FILES], path=self._name(top or self._checkout.root)
             )
             yield from self._folder(replace(everything, git_visible=bool(top), skips_outputs=True))
 
