@@ -77,7 +77,7 @@ def test_projects_with_one_gap_share_a_line_and_every_gap_has_a_fix(fleet):
     fleet.record("sketch")
     fleet.record("far", "host: vps")
     said = fleet.cockpit("fleet standards --quiet").stdout
-    assert "shop, shop-2: no SPEC.md" in said and said.count("in projects/SLUG\n") == 1
+    assert "2 projects: no SPEC.md (shop, shop-2)" in said and said.count("in projects/SLUG\n") == 1
     assert "→ fix cockpit fleet host add vps" in said and "→ fix Add `path` to projects/sketch/" in said
     assert "warn" not in fleet.cockpit("doctor", env={"COCKPIT_STRACE": "0"}).stdout
 

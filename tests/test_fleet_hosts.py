@@ -16,7 +16,7 @@ from fleet_rig import fleet, free_port, podman, podman_service, sshd  # noqa: F4
 from rig import find_python, require
 
 from glass_cockpit.fleet import probe
-from glass_cockpit.fleet.containers import Claimant, assign, state_of
+from glass_cockpit.fleet.containers import Claimant, alarm, assign, state_of
 
 LIVE = "status: Live\ncontainers: [{compose_service: web}, {compose_service: db}]"
 REQUEST = {"folders": [], "files": [], "detail": False}
@@ -84,6 +84,12 @@ def test_a_container_belongs_by_folder_else_by_a_name_that_nothing_contradicts(f
 def test_a_one_off_container_neither_is_its_service_nor_spoils_it():
     assert state_of([container("run", "web", one_off=True)], ["web"]).word == "down"
     assert state_of([container("a", "web"), container("b", "web", state="exited", one_off=True)], ["web"]).word == "up"
+
+
+def test_stopped_containers_are_told_together_and_a_finished_job_is_no_alarm():
+    stopped = [container(name, name, state="exited") | {"summary": "Exited (0) now"} for name in ("web", "db", "seed")]
+    assert state_of(stopped, ["web", "db"]) == ("down", "web, db have exited")
+    assert [alarm(found, ["web", "db"]) for found in stopped] == ["fail", "fail", "quiet"]
 
 
 def test_a_missing_dead_or_silent_docker_is_unknown_in_its_own_words(fleet):

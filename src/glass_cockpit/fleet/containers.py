@@ -73,11 +73,17 @@ def state_of(containers: Sequence[Container], services: Sequence[str]) -> State:
     """Where services are declared, only they count."""
     counted = [c for c in containers if not c["one_off"] and (_is_declared(c, services) or not services)]
     missing = [service for service in services if not any(_is_declared(c, [service]) for c in counted)]
-    troubles = [f"{c['name']} {'has' if c['state'] == 'exited' else 'is'} {trouble(c)}" for c in counted if trouble(c)]
+    kinds = filter(None, dict.fromkeys(map(trouble, counted)))
+    troubles = [_told(kind, [c["name"] for c in counted if trouble(c) == kind]) for kind in kinds]
     troubles += [f"{service} has no container" for service in missing]
     if not troubles:
         return State("up", f"{count(len(counted), 'container')} running") if counted else State("", "No containers")
     return State("degraded" if any(c["state"] == "running" for c in counted) else "down", some(troubles))
+
+
+def _told(kind: str, names: Sequence[str]) -> str:
+    one, several = ("has", "have") if kind == "exited" else ("is", "are")
+    return f"{some(names, 2)} {several if names[1:] else one} {kind}"
 
 
 def alarm(container: Container, services: Sequence[str]) -> str:

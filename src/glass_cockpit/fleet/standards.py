@@ -113,7 +113,8 @@ def committed_recently(facts: Facts, params: Params) -> Answer:
 def work_pushed(facts: Facts, params: Params) -> Answer:
     _remotes(facts)
     if unpushed := _repository(facts).get("unpushed"):
-        return Answer("fail", f"{count(unpushed, 'commit')} not pushed", "git log --branches HEAD --not --remotes")
+        fix = "Push what this lists: git log --branches HEAD --not --remotes"
+        return Answer("fail", f"{count(unpushed, 'commit')} not pushed", fix)
     return Answer("pass", "every commit is on a remote")
 
 

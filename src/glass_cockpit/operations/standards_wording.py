@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from glass_cockpit.base.findings import Finding
-from glass_cockpit.base.text import Line, Styled
+from glass_cockpit.base.text import Line, Styled, count
 from glass_cockpit.fleet.survey import Survey
 from glass_cockpit.operations.fleet_wording import MARKS, column_width, no_projects
 from glass_cockpit.operations.wording import finding_lines
@@ -37,12 +37,16 @@ def _merged(causes: Sequence[tuple[str, Finding]]) -> Iterator[Finding]:
     for slug, found in causes:
         general = found.fix and re.sub(rf"(?:(?<=projects/)|(?<=--project )){re.escape(slug)}", "SLUG", found.fix)
         groups.setdefault(found._replace(fix=general), []).append((slug, found))
-    lines = [
-        (shared if group[1:] else group[0][1])._replace(message=f"{', '.join(dict(group))}: {shared.message}")
-        for shared, group in groups.items()
-    ]
+    lines = [_for_all(shared, group) for shared, group in groups.items()]
     for line, after in zip_longest(lines, lines[1:]):
         yield line._replace(fix=None) if after and (after.rule, after.fix) == (line.rule, line.fix) else line
+
+
+def _for_all(shared: Finding, group: Sequence[tuple[str, Finding]]) -> Finding:
+    (slug, first), *others = group
+    if not others:
+        return first._replace(message=f"{slug}: {first.message}")
+    return shared._replace(message=f"{count(len(group), 'project')}: {shared.message} ({', '.join(dict(group))})")
 
 
 def _grid(survey: Survey) -> Iterator[Line]:

@@ -98,7 +98,7 @@ def architecture_tour(project: Project) -> list[Stop]:
     structure = Structure(project)
     return [
         Stop(
-            [FILE + path for path in told[0].paths],
+            [FILE + path for path in sorted(told[0].paths, key=is_test_file)],
             told[0].title,
             tuple(project.redact("\n".join([step.text, *step.details])) for step in told),
         )
