@@ -93,7 +93,7 @@ def worst_cases(new: NewScene, report: Report) -> None:
         report.ratio(f"`run`, {name}", *recorded_and_bare(scene, source, 3), "bare", None)
 
 
-def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str = "python") -> None:
+def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str = "python", turns: int = 3) -> None:
     """The first run hashes its inputs, and a repeat does not."""
     scene.write(".gitignore", "data/\n")
     scene.write("main.py", source + RESULT)
@@ -101,7 +101,7 @@ def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str 
     first, repeat = (Timed(scene, f"cockpit run -- {python} main.py", ALL_OBSERVERS) for _ in range(2))
     bare.once(0)
     race([first], 1, warm_up=False)
-    race([bare, repeat], 3, warm_up=False)
+    race([bare, repeat], turns, warm_up=False)
     report.ratio(f"`run`, {work}", first, bare, "bare", None)
     report.ratio(f"`run`, {work}, repeated", repeat, bare, "bare", None)
     scene.call("cockpit claim 'It holds' --cite out.json#v")
@@ -124,7 +124,7 @@ def heavy_runs(new: NewScene, report: Report) -> None:
     scene = new()
     for number in range(50_000):
         scene.write(f"data/{number // 1000}/{number}.txt", f"{number}\n" * 20)
-    heavy_run(scene, report, "50,000 different small files", MANY_FILES)
+    heavy_run(scene, report, "50,000 different small files", MANY_FILES, turns=1)
     (scene := new()).write("data/large", "")
     os.truncate(scene.root / "data/large", 3 << 30)
     heavy_run(scene, report, "one sparse file of 3 GB", LARGE_FILE)
