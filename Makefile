@@ -60,4 +60,4 @@ bench: $(BENCH)/peers/bin/dvc $(BIN)/pytest
 	$(BIN)/python bench/run.py --cockpit $(BENCH)/ours/bin/cockpit --dvc $< --python $(BENCH)/ours/bin/python \
 		--gita $(<D)/gita --graphify $(<D)/graphify $(if $(CASP),--casp $(CASP)) $(ROWS)
 
-include clients.mk tools.mk
+include clients.mk stress.mk tools.mk

@@ -1,9 +1,6 @@
 """Runs and claims, against DVC, the bare command and a short history."""
 
-import argparse
 import os
-import shutil
-import subprocess
 import sys
 import time
 
@@ -113,13 +110,6 @@ def heavy_run(scene: Scene, report: Report, work: str, source: str, python: str 
     assert "1 recheck" in scene.call("cockpit claims")
 
 
-def python_with_torch() -> str | None:
-    """`--python` as it was given: a scene's own is the interpreter behind it, without its packages."""
-    (parser := argparse.ArgumentParser()).add_argument("--python", default="python")
-    python = os.path.abspath(shutil.which(parser.parse_known_args()[0].python) or sys.executable)
-    return None if subprocess.run([python, "-c", "import torch"], capture_output=True).returncode else python
-
-
 def heavy_runs(new: NewScene, report: Report) -> None:
     scene = new()
     for number in range(50_000):
@@ -129,7 +119,7 @@ def heavy_runs(new: NewScene, report: Report) -> None:
     os.truncate(scene.root / "data/large", 3 << 30)
     heavy_run(scene, report, "one sparse file of 3 GB", LARGE_FILE)
     heavy_run(new(), report, "a pool of eight threads", THREAD_POOL)
-    if python := python_with_torch():
+    if python := os.environ.get("TORCH"):
         heavy_run(new(), report, "importing PyTorch", "import torch", python)
 
 

@@ -72,9 +72,10 @@ def stakes(project: Project, path: str, name: str = "") -> Stakes:
     now, after = project.ledger, Ledger(project.checkout, project.log.index, project.hasher, project.redact)
     after.disk = _EditedDisk(project, path, _functions(now.disk.outline(path), name) if path.endswith(".py") else None)
     finished = (run for run in now.history.runs() if isinstance(run, RunFinished) and run.status == "succeeded")
-    runs = [
-        run for run in finished if is_stale(after.staleness.changes(run)) and not is_stale(now.staleness.changes(run))
-    ]
+    fresh = (
+        run for run in finished if not (now.staleness.read_other_data(run) or is_stale(now.staleness.changes(run)))
+    )
+    runs = [run for run in fresh if is_stale(after.staleness.changes(run))]
     claims, broken = [], []
     for verdict in project.verdicts():
         # The judge is asked directly, since the ledger would keep these verdicts as if they were true.
