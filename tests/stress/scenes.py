@@ -139,10 +139,11 @@ class Scene:
     def require_nothing_lost(self):
         assert self._events.items() <= self.project.stored_events().items()
         now = self._steady(self.project.people_files())
-        for name, file in now.items():
+        # The recorded program writes this one, and not atomically.
+        for name, file in (item for item in now.items() if item[0] != "repo/results.json"):
             assert file in (self._files.get(name), self._once.files.get(name)), f"{name} is neither old nor new"
         kept = {file for name, file in self._steady(self._files).items() if file in self._once.files.values()}
-        assert kept <= {*now.values()}
+        assert kept - {self._files["repo/results.json"]} <= {*now.values()}
 
     def require_done(self):
         """As if it had run once, or twice."""
