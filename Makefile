@@ -34,8 +34,9 @@ $(ESLINT): package.json
 	npm install --silent --no-package-lock --ignore-scripts --no-audit --no-fund
 	@touch $@
 
+# More workers than cores, since many tests wait on a server or a clock.
 test: $(BIN)/pytest $(ESLINT)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 2))
 
 lint: $(BIN)/pytest $(ESLINT)
 	$(BIN)/ruff check .
