@@ -137,12 +137,13 @@ def handoff(new: NewScene, report: Report) -> None:
     report.ratio("`resume`, a stale check among 50 runs", few, dvc, "`dvc status`", 0.15)
     report.ratio("`status`, with that resume", status, dvc, "`dvc status`", 0.15)
     report.ratio("`resume`, 10,000 checkpoints", many, few, "after ten", 3)
+    peak = many.megabytes
     assert len(large.call("cockpit resume")) < 4000
     assert (large.root / ".cockpit/HANDOFF.md").read_text().count("One more stage holds") == 10_000
     short, long = (Timed(scene, command, "attempted") for scene, command in zip((small, large), commands, strict=True))
     race([short, long], 11)
     report.ratio("`checkpoint`, 10,000 checkpoints", long, short, "after ten", 3)
-    report.amount("Peak memory, 10,000 checkpoints", max(many.megabytes, long.megabytes), "MB", 300)
+    report.amount("Peak memory, 10,000 checkpoints", max(peak, long.megabytes), "MB", 300)
 
 
 GROUPS = (stop_hook, mcp_calls, handoff)

@@ -1,6 +1,7 @@
 """Runs and claims, against DVC, the bare command and a short history."""
 
 import os
+import shutil
 import sys
 import time
 
@@ -130,7 +131,9 @@ def large_log(new: NewScene, report: Report) -> None:
         edit_grader(scene)
     time.sleep(0.1)
     cold = Timed(large, "cockpit status", "800 valid, 200 recheck")
+    cold.prepare = lambda _: shutil.rmtree(large.root / ".cockpit/local", ignore_errors=True)
     report.amount("`status`, 100,000 events, no index yet", cold.once(0), "s", None)
+    peak = cold.megabytes
     few, many = reads(small, 40, 10), reads(large, 800, 200)
     pairs = {f"`{name}`": (many[name], few[name]) for name in ("status", "check")}
     pairs["a write (`claim`)"] = tuple(
@@ -143,7 +146,7 @@ def large_log(new: NewScene, report: Report) -> None:
     for name, (at_large, at_small) in pairs.items():
         race([at_large, at_small], 11)
         report.ratio(f"{name}, 100,000 events", at_large, at_small, "at 50 runs", 3)
-    peak = max(timed.megabytes for timed in [cold, *(pair[0] for pair in pairs.values())])
+        peak = max(peak, at_large.megabytes)
     report.amount("Peak memory, 100,000 events", peak, "MB", 300)
 
 
