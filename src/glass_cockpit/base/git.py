@@ -9,6 +9,9 @@ lazy import subprocess
 
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import stat_or_none
+from glass_cockpit.base.quick_import import import_lightly
+
+import_lightly("subprocess")
 
 # A git hook exports these, and they would point our calls at the hook's repository.
 _MISLEADING_VARIABLES: tuple[str, ...] = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")

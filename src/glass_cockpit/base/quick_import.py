@@ -1,20 +1,24 @@
-"""Imports msgspec in half the time.
-
-It prefers `typing_extensions` where that is installed, as it is with `mcp`. That pulls in `inspect`, and msgspec needs
-nothing from it on our Python. Its schemas, YAML and TOML, which few commands use, are left until they are used.
-"""
+"""Importing the libraries that nearly every command needs, without the parts that nearly none does."""
 
 import sys
 from importlib import import_module
 
 
+def import_lightly(name: str) -> None:
+    """What that module imports in turn is left until it is used."""
+    mode = sys.get_lazy_imports()
+    sys.set_lazy_imports("all")
+    try:
+        import_module(name)
+    finally:
+        sys.set_lazy_imports(mode)
+
+
 def import_msgspec() -> None:
+    """It prefers `typing_extensions` where that is installed, which pulls in `inspect`. It needs nothing from it."""
     if "typing_extensions" not in sys.modules:
         sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        mode = sys.get_lazy_imports()
-        sys.set_lazy_imports("all")
         try:
-            import_module("msgspec")
+            import_lightly("msgspec")
         finally:
-            sys.set_lazy_imports(mode)
             del sys.modules["typing_extensions"]
