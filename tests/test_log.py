@@ -14,7 +14,7 @@ from rig import Repo
 ENDLESS_WRITER = """
 import itertools, os
 from glass_cockpit.base.actor import Actor
-from glass_cockpit.base.checkout import find_checkout
+from glass_cockpit.base.root import find_checkout
 from glass_cockpit.log.event import WriteRefused
 from glass_cockpit.project.gate import write
 from glass_cockpit.project.view import Project

@@ -1,4 +1,4 @@
-"""Finding a project's root, and naming paths so that the names hold in any clone."""
+"""A project's folder: where Cockpit keeps things in it, and names for its paths that hold in any clone."""
 
 import os
 import time
@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import ancestors, is_under, read_bytes, write_atomically
-from glass_cockpit.base.git import Git
+from glass_cockpit.base.git import Git, is_git_top
 
 FOLDER = ".cockpit"
 EVENTS_FOLDER = f"{FOLDER}/events"
@@ -32,7 +31,7 @@ class Checkout:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self.top = next(filter(_is_git_top, [root, *ancestors(root)]), None)
+        self.top = next(filter(is_git_top, [root, *ancestors(root)]), None)
         self.git = Git(root) if self.top else None
         self.folder = os.path.join(root, FOLDER)
         self.home = os.path.realpath(os.path.expanduser("~"))
@@ -40,7 +39,7 @@ class Checkout:
 
     @property
     def is_project(self) -> bool:
-        return bool(self.top) or _is_marked(self.root)
+        return bool(self.top) or is_marked(self.root)
 
     @property
     def prefix(self) -> str:
@@ -58,7 +57,7 @@ class Checkout:
     @cached_property
     def sheltered(self) -> str:
         """A folder that `git clean` cannot reach, unless a sandbox has made the git directory read-only."""
-        if self.git and os.access(self.git.head.git_dir, os.W_OK):
+        if self.git and os.access(self.git.git_dir, os.W_OK):
             return self.shelters[0]
         # A command that only reads must work where nothing can be written.
         with suppress(OSError):
@@ -70,7 +69,7 @@ class Checkout:
         """Each folder that `sheltered` can be, since commands run both in and out of sandboxes."""
         # Each sub-project of a monorepo has its own.
         name = self.root.removeprefix(self.top or "").replace("/", "%")
-        return [*([f"{self.git.head.git_dir}/cockpit/root{name}"] if self.git else []), f"{self.folder}/local"]
+        return [*([f"{self.git.git_dir}/cockpit/root{name}"] if self.git else []), f"{self.folder}/local"]
 
     def keep_replaced(self, names: Iterable[str]) -> str | None:
         """Copies those of the files that exist, before they are written over. Gives the copies' folder."""
@@ -108,49 +107,5 @@ class Checkout:
         return list(dict.fromkeys(self.name(path) for path in [*paths, *map(os.path.realpath, paths)]))
 
 
-def find_checkout(repo: str | None = None, starting: bool = False) -> Checkout:
-    """The nearest marked folder in this work tree, else its top, else here.
-
-    `repo` or COCKPIT_REPO chooses a folder. One inside a project means that project, unless a new one is `starting`.
-    """
-    checkout = Checkout(_chosen_root(repo, starting))
-    if checkout.git and checkout.top and _may_be_sparse(checkout.top):
-        _require_records(checkout.git, checkout.prefix)
-    return checkout
-
-
-def _may_be_sparse(top: str) -> bool:
-    """Starting git to ask would slow every command."""
-    git_dir = f"{top}/.git"
-    if os.path.isfile(git_dir):
-        git_dir = os.path.join(top, os.fsdecode(read_bytes(git_dir)).removeprefix("gitdir:").strip())
-    return os.path.exists(f"{git_dir}/info/sparse-checkout")
-
-
-def _require_records(git: Git, prefix: str) -> None:
-    """A project whose records are off the disk would pass for one with nothing to check."""
-    if folders := sorted({prefix + path.partition("/")[0] for path in git.left_out(FOLDER, *STATE_FILES)}):
-        message = f"This sparse checkout leaves out {' and '.join(folders)}, where the project's records are."
-        raise CockpitError("sparse-checkout", message, f"git sparse-checkout add {' '.join(folders)}")
-
-
-def _chosen_root(repo: str | None, starting: bool) -> str:
-    if chosen := repo or os.environ.get("COCKPIT_REPO"):
-        if not os.path.isdir(chosen):
-            fix = "Give --repo, or COCKPIT_REPO, the project's folder."
-            raise CockpitError("repo-not-found", f"{chosen} is not a folder.", fix)
-        nearest = _nearest_root(chosen := os.path.realpath(chosen))
-        return nearest if _is_marked(nearest) and not starting else chosen
-    return _nearest_root(os.getcwd())
-
-
-def _nearest_root(folder: str) -> str:
-    return next((up for up in [folder, *ancestors(folder)] if _is_marked(up) or _is_git_top(up)), folder)
-
-
-def _is_git_top(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD")
-
-
-def _is_marked(folder: str) -> bool:
+def is_marked(folder: str) -> bool:
     return os.path.isdir(f"{folder}/{FOLDER}") or any(os.path.isfile(f"{folder}/{file}") for file in STATE_FILES)

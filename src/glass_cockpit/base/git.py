@@ -8,7 +8,7 @@ from typing import NamedTuple
 lazy import subprocess
 
 from glass_cockpit.base.errors import CockpitError
-from glass_cockpit.base.files import stat_or_none
+from glass_cockpit.base.files import ancestors, read_bytes, stat_or_none
 from glass_cockpit.base.quick_import import import_lightly
 
 import_lightly("subprocess")
@@ -17,7 +17,7 @@ import_lightly("subprocess")
 _MISLEADING_VARIABLES: tuple[str, ...] = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Editors commit with `git --literal-pathspecs`, under which `:(literal)PATH` would match nothing.
 _MISLEADING_VARIABLES += tuple(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
-_HEAD = ("rev-parse", "--absolute-git-dir", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+_HEAD = ("rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 _TRACKED = ("ls-files", "-z")
 _STATUS = ("status", "--porcelain=v2", "--branch", "--no-renames", "-z")
 # Without `--` these fail where a file is named as a revision is. On macOS, a file `head` is one.
@@ -29,7 +29,6 @@ guard: Callable[[str], Sequence[str]] | None = None
 
 
 class Head(NamedTuple):
-    git_dir: str
     commit: str
     branch: str
 
@@ -46,6 +45,10 @@ class Commit(NamedTuple):
     id: str
     date: str
     subject: str
+
+
+def is_git_top(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD")
 
 
 class Git:
@@ -102,11 +105,19 @@ class Git:
         return os.fsdecode(self.call(*arguments, stdin=stdin, allowed=allowed)).split("\0")[:-1]
 
     @cached_property
+    def git_dir(self) -> str:
+        """Read from the disk, since starting git to ask would slow every command."""
+        folder = os.path.realpath(self.folder)
+        top = next(filter(is_git_top, [folder, *ancestors(folder)]), folder)
+        named = os.fsdecode(read_bytes(f"{top}/.git")) if os.path.isfile(f"{top}/.git") else ".git"
+        return os.path.realpath(os.path.join(top, named.removeprefix("gitdir: ").rstrip("\r\n")))
+
+    @cached_property
     def head(self) -> Head:
-        git_dir, *revisions = self.lines(*_HEAD)
+        revisions = self.lines(*_HEAD)
         # Before the first commit, HEAD is no revision.
         commit, ref = revisions or ["", "".join(self.lines("symbolic-ref", "HEAD"))]
-        return Head(git_dir, commit, "" if ref == "HEAD" else ref.removeprefix("refs/heads/"))
+        return Head(commit, "" if ref == "HEAD" else ref.removeprefix("refs/heads/"))
 
     def start_work_tree(self) -> Callable[[], WorkTree]:
         """`git status` can be slow, so it runs while the caller does something else."""
@@ -154,7 +165,7 @@ class Git:
 
     def tracked(self) -> set[str]:
         """git is asked again only after its index has changed."""
-        found = stat_or_none(f"{self.head.git_dir}/index")
+        found = stat_or_none(f"{self.git_dir}/index")
         index = found and (found.st_ino, found.st_size, found.st_mtime_ns)
         if not self._tracked or self._tracked[0] != index:
             self._tracked = index, set(self.paths(*_TRACKED))

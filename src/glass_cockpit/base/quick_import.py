@@ -19,6 +19,7 @@ def import_msgspec() -> None:
     if "typing_extensions" not in sys.modules:
         sys.modules["typing_extensions"] = None  # type: ignore[assignment]
         try:
-            import_lightly("msgspec")
+            for name in ("msgspec", "msgspec.json"):
+                import_lightly(name)
         finally:
             del sys.modules["typing_extensions"]

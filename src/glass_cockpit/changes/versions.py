@@ -29,7 +29,7 @@ def stored(git: Git, revision: str, paths: Sequence[str]) -> dict[str, bytes]:
 
 def incoming_revisions(git: Git) -> list[str]:
     """What a merge, squash, cherry-pick or rebase that is not committed yet takes its changes from."""
-    if not (present := [name for name in _UNDER_WAY if os.path.exists(f"{git.head.git_dir}/{name}")]):
+    if not (present := [name for name in _UNDER_WAY if os.path.exists(f"{git.git_dir}/{name}")]):
         return []
     answers = git.call("cat-file", "--batch-check=%(objectname)", stdin="\n".join(_REFS).encode()).splitlines()
     refs = {name: answer for name, answer in zip(_REFS, answers, strict=True) if answer.isalnum()}
@@ -38,6 +38,6 @@ def incoming_revisions(git: Git) -> list[str]:
     revisions = []
     for name in present:
         with suppress(FileNotFoundError):
-            found = re.findall(rb"(?m)^(?:commit )?([0-9a-f]{40,64})$", read_bytes(f"{git.head.git_dir}/{name}", MB))
+            found = re.findall(rb"(?m)^(?:commit )?([0-9a-f]{40,64})$", read_bytes(f"{git.git_dir}/{name}", MB))
             revisions += found[:1] if name.endswith("_MSG") else found
     return [revision.decode() for revision in dict.fromkeys([*revisions, *refs.values()])]

@@ -11,12 +11,12 @@ from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.git import Git
 from glass_cockpit.base.hashing import NotHashedYet, digest
 from glass_cockpit.changes.events import ChangesReported, Edit
-from glass_cockpit.changes.lines import comes_from, is_same_edit, lines_mark
 from glass_cockpit.changes.versions import COMPARED_BYTES, incoming_revisions, stored
 from glass_cockpit.evidence.events import FileRestored, holds
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.remaking import was_remade
-from glass_cockpit.evidence.snapshots import Snapshots
+lazy from glass_cockpit.changes.lines import comes_from, is_same_edit, lines_mark
+lazy from glass_cockpit.evidence.snapshots import Snapshots
 lazy from glass_cockpit.source.notebook import written_text
 
 GONE = "gone"

@@ -12,8 +12,8 @@ lazy import resource
 lazy import signal
 
 from glass_cockpit.base.actor import find_actor
-from glass_cockpit.base.checkout import find_checkout
 from glass_cockpit.base.errors import CockpitError, explained
+from glass_cockpit.base.root import find_checkout
 from glass_cockpit.cli.arguments import Call, parse_arguments, wants_json
 from glass_cockpit.cli.output import HashingProgress, confirm, note, print_error, print_lines, print_reply
 from glass_cockpit.project.audience import Attended, Audience

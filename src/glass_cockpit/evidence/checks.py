@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
 from typing import Any
+lazy from fnmatch import fnmatchcase
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.hashing import NotHashedYet, short_digest
@@ -12,13 +12,13 @@ from glass_cockpit.base.text import some
 from glass_cockpit.evidence import needs
 from glass_cockpit.evidence.change import Change
 from glass_cockpit.evidence.disk import Disk
-from glass_cockpit.evidence.documents import NoSuchField, as_text, value_at
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.snapshots import Snapshots
-from glass_cockpit.evidence.visibility import MOST_LISTED
-from glass_cockpit.recorder.packages import metadata_folders
 from glass_cockpit.recorder.places import is_clutter, is_ignored
+lazy from glass_cockpit.evidence.documents import NoSuchField, as_text, value_at
+lazy from glass_cockpit.evidence.visibility import MOST_LISTED
 lazy from glass_cockpit.log.redaction import MASK
+lazy from glass_cockpit.recorder.packages import metadata_folders
 lazy from glass_cockpit.source.notebook import notebook_fingerprint
 
 _COCKPITS_OWN = ("cockpit", "casp", "session-logs")

@@ -13,11 +13,11 @@ from glass_cockpit.evidence.documents import Keys, as_text, readable_document, v
 from glass_cockpit.evidence.events import Output, Resumed
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.needs import AnyNeed, Field, Rewritten
-from glass_cockpit.evidence.sharing import Writer
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.writes import Write
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.session import Session
+lazy from glass_cockpit.evidence.sharing import Writer
 
 _COMMITTED_FILE_BYTES = 512 * 1024
 _MOST_FIELD_INPUTS = 200

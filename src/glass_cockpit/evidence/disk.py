@@ -15,10 +15,10 @@ from glass_cockpit.base.limits import CITED_FILE_BYTES
 from glass_cockpit.evidence.needs import Folder
 from glass_cockpit.evidence.trail import Question, Trail
 from glass_cockpit.source.library import Library
-from glass_cockpit.source.outline import Outline
 lazy from glass_cockpit.evidence.documents import readable_document
 lazy from glass_cockpit.evidence.walking import walk, walk_visible
 lazy from glass_cockpit.recorder.scratch import run_writing
+lazy from glass_cockpit.source.outline import Outline
 
 Files = Mapping[str, os.stat_result | None]
 """A folder's files. Where only their names count, they are not looked at."""

@@ -1,9 +1,9 @@
 """Outputs that have fields: JSON, JSON Lines and CSV."""
 
-import csv
 import json
 import re
 from collections.abc import Iterator, Sequence
+lazy import csv
 
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.limits import CITED_FILE_BYTES, NESTING

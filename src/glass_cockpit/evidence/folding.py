@@ -1,12 +1,12 @@
 """Choosing the folders whose many inputs or outputs are logged as one hash."""
 
-import glob
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+lazy import glob
 
 import msgspec
 
@@ -15,8 +15,8 @@ from glass_cockpit.base.hashing import digest
 from glass_cockpit.evidence.documents import has_fields
 from glass_cockpit.evidence.events import Output
 from glass_cockpit.evidence.snapshots import Snapshots
-from glass_cockpit.evidence.walking import walk
 from glass_cockpit.recorder.places import Places
+lazy from glass_cockpit.evidence.walking import walk
 
 _MANY = 100
 _MOST_LISTED_OUTPUTS = 20

@@ -9,7 +9,7 @@ from glass_cockpit.evidence.checks import installed_versions, members_digest
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.needs import AnyNeed, File, Folder, Imports, Packages
 from glass_cockpit.recorder.observation import Observation
-from glass_cockpit.recorder.packages import owners
+lazy from glass_cockpit.recorder.packages import owners
 
 _SITE_FOLDERS = ("site-packages", "dist-packages")
 

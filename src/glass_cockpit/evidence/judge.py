@@ -10,7 +10,6 @@ from glass_cockpit.base.hashing import NotHashedYet, short_digest
 from glass_cockpit.evidence.change import Change, is_stale, said
 from glass_cockpit.evidence.checks import unhashed
 from glass_cockpit.evidence.disk import Disk
-from glass_cockpit.evidence.documents import NoSuchField, find_field, overlaps
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
 from glass_cockpit.evidence.history import Claim, History
 from glass_cockpit.evidence.needs import Code, File
@@ -18,6 +17,7 @@ from glass_cockpit.evidence.staleness import Staleness
 from glass_cockpit.evidence.values import Redact, as_value, plain, same, shown, whole_file, written_value
 from glass_cockpit.evidence.verdict import Cited, Verdict
 lazy from glass_cockpit.evidence.agreement import Agreement
+lazy from glass_cockpit.evidence.documents import NoSuchField, find_field, overlaps
 
 _MISSING = Text("missing", "missing")
 

@@ -31,8 +31,8 @@ from glass_cockpit.evidence.visibility import MOST_LISTED, mark_private, sample
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import PROSE_PATTERNS
 from glass_cockpit.recorder.session import Session
-from glass_cockpit.source.notebook import notebook_fingerprint
 from glass_cockpit.source.notice import Notice
+lazy from glass_cockpit.source.notebook import notebook_fingerprint
 
 
 class ManifestBuilder:

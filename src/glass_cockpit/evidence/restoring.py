@@ -1,11 +1,10 @@
 """Putting back the content that a run used, after saving what is there."""
 
 import os
-import time
 from typing import NamedTuple
 
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.files import is_under, stat_or_none, write_atomically
+from glass_cockpit.base.files import is_under, write_atomically
 from glass_cockpit.evidence.chain import Version, claim_version, recent_runs, used_version
 from glass_cockpit.evidence.events import RunFinished
 from glass_cockpit.evidence.invocation import rerun_line
@@ -63,12 +62,9 @@ def _require_inside(ledger: Ledger, name: str) -> None:
 
 def carry_out(ledger: Ledger, name: str, content: bytes) -> str | None:
     """Returns where the replaced content was saved."""
-    checkout, saved = ledger.checkout, None
+    checkout = ledger.checkout
     path = os.path.realpath(checkout.path(name))
-    if before := stat_or_none(path):
-        folder = f"{checkout.sheltered}/replaced/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-        with open(path, "rb") as file:
-            write_atomically(saved := f"{folder}/{os.path.basename(path)}", file.read(), mode=0o600)
-    is_program = not before and checkout.git and checkout.git.is_executable(os.path.relpath(path, checkout.root))
+    folder = checkout.keep_replaced([checkout.name(path)])
+    is_program = not folder and checkout.git and checkout.git.is_executable(os.path.relpath(path, checkout.root))
     write_atomically(path, content, scratch=checkout.local, mode=0o777 if is_program else None)
-    return saved
+    return folder and f"{folder}/{os.path.relpath(path, checkout.top or checkout.root)}"

@@ -10,12 +10,12 @@ from glass_cockpit.base.hashing import NotHashedYet
 from glass_cockpit.evidence.change import Change, is_stale
 from glass_cockpit.evidence.checks import check_need
 from glass_cockpit.evidence.disk import Disk
-from glass_cockpit.evidence.documents import covers
 from glass_cockpit.evidence.events import ManifestLogged, Resumed, RunFinished
 from glass_cockpit.evidence.history import History
 from glass_cockpit.evidence.needs import Code, File, Produced
 from glass_cockpit.evidence.trail import Trail
 lazy from glass_cockpit.evidence.code_changes import code_changes
+lazy from glass_cockpit.evidence.documents import covers
 
 
 class Staleness:

@@ -1,11 +1,11 @@
 """CSV, as programs write it and as spreadsheets save it."""
 
-import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from typing import NamedTuple
+lazy import csv
+lazy import unicodedata
 
 from glass_cockpit.base.limits import CITED_FILE_BYTES
 

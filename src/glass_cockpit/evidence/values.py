@@ -6,9 +6,9 @@ from typing import TypeGuard
 
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.text import shorten
-from glass_cockpit.evidence.documents import NoSuchField, as_text, covers_value, find_field
 from glass_cockpit.evidence.events import NOT_WRITTEN, Output, Text, Value
-from glass_cockpit.log.redaction import MASK, is_secret
+lazy from glass_cockpit.evidence.documents import NoSuchField, as_text, covers_value, find_field
+lazy from glass_cockpit.log.redaction import MASK, is_secret
 
 Redact = Callable[[str], str]
 

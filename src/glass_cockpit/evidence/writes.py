@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from glass_cockpit.base.files import read_bytes, stat_or_none
 from glass_cockpit.evidence.history import OutputPaths
-from glass_cockpit.evidence.walking import walk, walk_visible
 from glass_cockpit.recorder.named import SCRIPTS, split_pattern
 from glass_cockpit.recorder.observation import Observation
 from glass_cockpit.recorder.places import is_download
 from glass_cockpit.recorder.scratch import Scratch
 from glass_cockpit.recorder.session import Session
 from glass_cockpit.recorder.uses import Use
+lazy from glass_cockpit.evidence.walking import walk, walk_visible
 
 _SOURCE = (*SCRIPTS, ".py", ".sh", ".c", ".h", ".cpp", ".rs", ".go", ".java", ".tsx", ".jsx", ".toml", "makefile")
 

@@ -16,7 +16,7 @@ from glass_cockpit.base.text import storable
 from glass_cockpit.log.event import FORMAT, Codec, Event
 from glass_cockpit.log.files import EventFiles
 from glass_cockpit.log.index import Index
-from glass_cockpit.log.journal import read_journal, write_journal
+lazy from glass_cockpit.log.journal import read_journal, write_journal
 
 # Jobs on other nodes see a shared folder late, so they leave each other's files alone.
 _BATCH_VARIABLES = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID")

@@ -14,8 +14,9 @@ from mcp.server.stdio import stdio_server
 
 from glass_cockpit import __version__
 from glass_cockpit.base.actor import Actor, client_actor
-from glass_cockpit.base.checkout import Checkout, find_checkout
+from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.errors import CockpitError, Refused
+from glass_cockpit.base.root import find_checkout
 from glass_cockpit.base.text import nearest
 from glass_cockpit.mcp.calling import PATIENCE_SECONDS, Answer, Call, answered, carry_out, page_of
 from glass_cockpit.mcp.schema import input_schema, read_call

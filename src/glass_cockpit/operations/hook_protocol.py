@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, Literal, NamedTuple
 
 from glass_cockpit.base.actor import AGENT_VARIABLE, find_actor
-from glass_cockpit.base.checkout import Checkout, find_checkout
+from glass_cockpit.base.checkout import Checkout
+from glass_cockpit.base.root import find_checkout
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.project.view import Project
 

@@ -14,7 +14,7 @@ from glass_cockpit.evidence.values import plain, shown
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.wording import status_word
 from glass_cockpit.project.view import Project
-from glass_cockpit.project.waiting import wait_until
+lazy from glass_cockpit.project.waiting import wait_until
 
 _MOST_PRINTED_LINES = 60
 

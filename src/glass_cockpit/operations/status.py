@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Annotated
 
-from glass_cockpit.base.clock import ago
 from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.git import WorkTree
 from glass_cockpit.base.text import Line, Styled, count, shorten, storable
@@ -17,6 +16,7 @@ from glass_cockpit.operations.wording import claim_counts, commit_line, counts_l
 from glass_cockpit.project.glance import Glance
 from glass_cockpit.project.manifest import name_and_version
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.base.clock import ago
 lazy from glass_cockpit.sessions.pages import focus, next_three, opening
 
 _MOST_PROBLEMS = 5

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import replace
+lazy from msgspec.structs import replace
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.clock import seconds_since

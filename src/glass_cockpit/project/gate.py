@@ -10,8 +10,8 @@ from glass_cockpit.base.files import Busy, locked
 from glass_cockpit.base.text import shorten
 from glass_cockpit.log.event import Event, WriteRefused
 from glass_cockpit.project.deciding import incidents_to_log
-from glass_cockpit.project.reporting import report_events, unreported
 from glass_cockpit.project.view import Project
+lazy from glass_cockpit.project.reporting import report_events, unreported
 
 _LOCK_WAIT_SECONDS = 30
 

@@ -17,8 +17,8 @@ from glass_cockpit.graph.languages import is_source
 from glass_cockpit.project.baselines import Baselines
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import SEVERITIES, FindingsRecorded, Remark
-from glass_cockpit.review.lines import Page, lines_of
 from glass_cockpit.review.reviewed import Reviewed, remarks_of
+lazy from glass_cockpit.review.lines import Page, lines_of
 lazy from glass_cockpit.review.rules import Reviewer
 
 _HURRIED_SECONDS = 0.3

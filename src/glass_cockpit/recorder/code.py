@@ -15,9 +15,9 @@ from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.uses import Use
 from glass_cockpit.source.imports import candidate_files, folders_put_on_path, module_name
 from glass_cockpit.source.library import Library
-from glass_cockpit.source.notebook import notebook_source
 from glass_cockpit.source.outline import Import, Outline
 from glass_cockpit.source.reach import Hints, Module, Reach, find_reach
+lazy from glass_cockpit.source.notebook import notebook_source
 
 
 class LoadedCode:

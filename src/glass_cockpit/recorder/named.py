@@ -1,12 +1,12 @@
 """Named paths: what some text names, and what the scripts and settings among those name in turn."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
+lazy import glob
 
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.recorder.places import Places, is_prose

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
+lazy from fnmatch import fnmatchcase
 
 from glass_cockpit.base.checkout import FOLDER, Checkout
 from glass_cockpit.base.files import ancestors, is_under

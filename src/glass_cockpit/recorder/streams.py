@@ -5,11 +5,11 @@ import os
 import select
 import stat
 import subprocess
-import termios
 import threading
 import time
 from collections import deque
 from contextlib import suppress
+lazy import termios
 
 from glass_cockpit.base.limits import MB, STORED_OUTPUT_BYTES
 

@@ -13,9 +13,9 @@ lazy from tree_sitter import Node
 
 from glass_cockpit.base.regex import regex
 from glass_cockpit.graph.languages import language_of
-from glass_cockpit.graph.outside import ToolFailed, run_tool
 from glass_cockpit.review.events import Severity
 from glass_cockpit.review.revision import Hit, Revision
+lazy from glass_cockpit.graph.outside import ToolFailed, run_tool
 lazy from glass_cockpit.graph.tree_facts import captured
 
 _RUFF_RULES: dict[str, tuple[str, Severity, str]] = {

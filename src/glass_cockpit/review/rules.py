@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from glass_cockpit.base.limits import PARSED_SOURCE_BYTES
-from glass_cockpit.graph.outside import ToolFailed
 from glass_cockpit.graph.roles import why_not_source
 from glass_cockpit.review.assertions import weakened_test
 from glass_cockpit.review.constants import absolute_path, hard_coded_result
@@ -15,6 +14,7 @@ from glass_cockpit.review.lines import line_mark
 from glass_cockpit.review.reviewed import Reviewed
 from glass_cockpit.review.revision import Hit, Revision
 from glass_cockpit.review.seeds import unseeded
+lazy from glass_cockpit.graph.outside import ToolFailed
 
 _RULES: dict[str, Callable[[Revision], Iterable[Hit]]] = {
     "loosened-match": loosened_match,

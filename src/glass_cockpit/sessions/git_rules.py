@@ -1,7 +1,7 @@
 """The rules that hold the state to git."""
 
-import shlex
 from collections.abc import Iterator
+lazy import shlex
 
 from glass_cockpit.base.files import is_under
 from glass_cockpit.base.findings import Finding

@@ -1,10 +1,10 @@
 """The rules that hold `state.json` to the files that it names."""
 
 import json
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 lazy import difflib
+lazy import shlex
 
 from glass_cockpit.base.findings import Finding, Status
 from glass_cockpit.base.text import count, nearest, some

@@ -8,8 +8,8 @@ from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import MARKDOWN_BYTES
 from glass_cockpit.sessions.frontmatter import Broken, body
 from glass_cockpit.sessions.record import Prompt, Record
-from glass_cockpit.sessions.saving import unreadable
 from glass_cockpit.sessions.state import today
+lazy from glass_cockpit.sessions.saving import unreadable
 
 PROMPT, LOG, AUDIT = "templates/session-prompt.md", "templates/session-log.md", "templates/audit-brief.md"
 _NAME_SLOTS = ("<id>-<slug>", "<phase-id>", "<slug>")

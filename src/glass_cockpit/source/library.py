@@ -7,7 +7,7 @@ import msgspec
 
 from glass_cockpit.base.cache import Cache, code_stamp
 from glass_cockpit.base.hashing import digest
-from glass_cockpit.source.outline import Outline
+lazy from glass_cockpit.source.outline import Outline
 lazy from glass_cockpit.source.outliner import outline_source
 
 

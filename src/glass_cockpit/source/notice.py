@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.source.classes import Classes
 from glass_cockpit.source.outline import Function, Outline, Reflection
-from glass_cockpit.source.reach import is_dunder, is_for_tests
+lazy from glass_cockpit.source.reach import is_dunder, is_for_tests
 
 # Methods that well-known libraries look for on any object that they are handed.
 _PROTOCOL_METHODS = frozenset({

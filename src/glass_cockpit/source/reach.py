@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
+lazy from fnmatch import fnmatchcase
 
 from glass_cockpit.source.classes import Classes
 from glass_cockpit.source.imports import imported_names, module_name

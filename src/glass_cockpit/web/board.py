@@ -115,7 +115,7 @@ class Board:
         project.log.index.spares_files = True
         git = project.checkout.git
         # While git is switching branches, the files are of neither.
-        if not (git and os.path.exists(f"{git.head.git_dir}/index.lock")):
+        if not (git and os.path.exists(f"{git.git_dir}/index.lock")):
             with suppress(OSError):
                 log_verdicts(project)
         is_unhashed = any(c.kind == "unhashed" for verdict in project.verdicts(hurried=True) for c in verdict.changes)

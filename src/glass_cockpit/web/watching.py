@@ -24,7 +24,7 @@ def folders_to_watch(checkout: Checkout, evidence: Iterable[str]) -> frozenset[s
     own, visible = [checkout.root, checkout.folder, f"{checkout.root}/{EVENTS_FOLDER}"], []
     with suppress(CockpitError, OSError):
         if git := checkout.git:
-            own += [git.head.git_dir, f"{git.head.git_dir}/logs"]
+            own += [git.git_dir, f"{git.git_dir}/logs"]
             visible = [*git.visible(), *git.paths("ls-files", "-z", "--others", "--exclude-standard", "--directory")]
     needed, seen = (set(map(checkout.path, set(map(os.path.dirname, names)))) for names in (evidence, visible))
     seen |= {above for folder in needed | seen for above in ancestors(folder) if checkout.contains(above)}
