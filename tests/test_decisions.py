@@ -1,6 +1,7 @@
 """Decisions: an agent's questions, and the two kinds that Cockpit raises."""
 
 import json
+import subprocess
 
 import pytest
 from agent_rig import CLAUDE, decisions
@@ -104,8 +105,11 @@ def test_a_rerun_upstream_raises_no_second_decision(repo):
     repo.run("python make.py")
     repo.run("python count.py")
     repo.claim()
-    repo.edit("make.py", "ab", "cd")
-    repo.run("python make.py")
+    repo.edit("make.py", "'ab')", "'cd'); print(flush=True); open(0).read()")
+    with repo.start("cockpit run -- python make.py", stdin=subprocess.PIPE) as running:
+        running.stdout.readline()
+        repo.cockpit("task 'A write while the run is going'")
+        running.communicate()
     assert [(decision["path"], decision["status"]) for decision in decisions(repo)] == [("make.py", "open")]
     repo.run("python count.py")
     assert [decision["status"] for decision in decisions(repo)] == ["done"]

@@ -7,9 +7,10 @@ from glass_cockpit.evidence.ledger import Ledger
 
 
 def was_remade(ledger: Ledger, path: str) -> bool:
-    """A run's output that a later run wrote anew only follows from another change."""
+    """A run's output that a later run wrote anew, or is writing now, only follows from another change."""
     written = [output.digest for run in islice(ledger.history.writers(path), 20) if (output := run.output(path))]
-    return len({*written}) > 1 and present_version(ledger, path) in (written[0], "")
+    is_rewritten = len({*written}) > 1 and present_version(ledger, path) in (written[0], "")
+    return is_rewritten or bool(written and ledger.disk.run_writing(path))
 
 
 def present_version(ledger: Ledger, path: str) -> str:

@@ -99,9 +99,10 @@ def complete(project: Project, recording: Recording, meanwhile: Callable[[], Non
     """Runs the command, and logs its end. Gives the files that it wrote while another run did."""
     try:
         account = _execute(project, recording, meanwhile)
+        # Before it is closed, or for a moment its outputs would be nobody's.
+        project.log.append(account.events, project.actor)
     finally:
         recording.session.scratch.close()
-    project.log.append(account.events, project.actor)
     return account.contested
 
 
