@@ -71,7 +71,10 @@ class Sessions(Repo):
             self.call(["sh", "-c", fix])
 
     def new_log(self, slug="work"):
-        return self.json(f"new log {slug}")["path"]
+        """One that has been written in."""
+        path = self.json(f"new log {slug}")["path"]
+        self.write(path, self.read(path) + "It works.\n")
+        return path
 
     def files(self):
         return {path: path.read_bytes() for path in self.root.rglob("*") if path.is_file() and ".git" not in path.parts}

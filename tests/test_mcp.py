@@ -227,6 +227,8 @@ def test_a_handoff_and_a_session_over_mcp(study):
             assert "verified" in said and "still holds" in await gemini("cockpit_overview")
             await claude("cockpit_session", action="new", slug="plots")
             await claude("cockpit_session", action="new_log", slug="scoring")
+            assert "Nothing has been written" in await claude.refused("cockpit_session", action="close", next="plots")
+            next(study.root.glob("session-logs/*")).write_text("It is scored.")
             await claude("cockpit_session", action="close", next="plots")
             await gemini("cockpit_handoff", action="start", summary="Plot it")
 

@@ -7,7 +7,7 @@ import pytest
 from agent_rig import CLAUDE, CODEX
 from session_rig import EXPORT, FIRST_LOG, LOGIN, PROMPTS, SEARCH, STATE, Sessions, prompt
 
-# The real command, killed as it is about to put its Nth file in place.
+# The real command, killed as it is about to put its Nth file in place. It runs with -B, or bytecode would count.
 KILLED = """
 import os, sys
 from glass_cockpit.cli.main import main
@@ -27,7 +27,7 @@ def project(tmp_path):
 
 
 def kill(project, writes, command):
-    project.call([sys.executable, "-c", KILLED, str(writes), *command.split()], expect=-9)
+    project.call([sys.executable, "-Bc", KILLED, str(writes), *command.split()], expect=-9)
 
 
 def ship(project, work="app.py", options=""):
@@ -60,6 +60,9 @@ def test_close_ships_the_prompt_and_moves_every_pointer_with_no_commit_of_its_ow
     ("prepare", "options", "code"),
     [
         (lambda project: project.git("clean -fdq"), "", "no-new-log"),
+        (lambda project: project.edit(project.log, "It works.", ""), "", "log-unedited"),
+        (lambda project: project.write(project.log, "## What shipped\r\n"), "--unfinished", "log-unedited"),
+        (lambda project: project.write(project.log, ""), "", "log-unedited"),
         (None, "--next nothing", "next-prompt-missing"),
         (None, "--next login", "next-prompt-closed"),
         (None, "--next search", "next-is-current"),
@@ -291,7 +294,7 @@ def test_a_killed_unship_fails_the_check_and_can_be_run_again(project):
 def test_a_phase_under_two_names_ships_once_and_the_queue_moves_on(tmp_path):
     project = Sessions(tmp_path).start_project()
     project.set(next_phase="finding-things")
-    project.cockpit("new log work")
+    project.new_log()
     assert project.json("close")["next_phase"] == "export" and project.state()["phases_queued"] == ["export"]
 
 

@@ -156,8 +156,10 @@ def test_the_projects_own_templates_win(project):
     assert project.read(project.json("new prompt billing")["path"]) == "---\nstatus: queued\n---\n\n# Ours: billing\n"
     log = project.new_log()
     project.cockpit("close --next billing")
-    assert project.read(log) == f"---\nphase: search\n---\n\n# Ours: {log[13:25]}\n"
+    assert project.read(log) == f"---\nphase: search\n---\n\n# Ours: {log[13:25]}\nIt works.\n"
     assert project.problems()["prompt-unedited"] == "warn"
+    project.cockpit("new log more")
+    assert project.refusal("close")["code"] == "log-unedited"
 
 
 def test_an_audit_brief_covers_its_segments_paths(project):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from session_rig import Sessions
 
 EVAL = "import json, grade\njson.dump({'acc': grade.score()}, open('results.json', 'w'))\n"
-BREAK, LOG = "sed -i s/73/70/ grade.py", "cockpit new log work"
+BREAK, LOG = "sed -i s/73/70/ grade.py", "cockpit new log work && echo Done | tee -a session-logs/*-work.md"
 INIT, IDEA = "cockpit init", "cockpit fleet idea new Maps"
 # A command, and the shell line that comes before it. $CLAIM is the project's one claim.
 SCENES = {

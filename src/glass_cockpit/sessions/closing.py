@@ -16,6 +16,7 @@ from glass_cockpit.sessions.saving import Edits, unreadable, with_frontmatter
 from glass_cockpit.sessions.state import Changes, at_commit, today
 from glass_cockpit.sessions.state_rules import next_phase_mismatch, next_prompt_closed, next_prompt_missing
 from glass_cockpit.sessions.succession import UNCHANGED, Intent, following_prompt, open_prompt, pointers_to
+from glass_cockpit.sessions.templates import LOG, is_bare
 from glass_cockpit.sessions.tree import EditedTree
 
 
@@ -66,6 +67,9 @@ def _new_session(record: Record) -> str:
         slug = shlex.quote(record.next_prompt.name.lower()) if record.next_prompt else "SLUG"
         message = f"{record.state.logs_dir} has no new log{since}. {UNCHANGED}"
         raise Refused("no-new-log", message, f"cockpit new log {slug}")
+    if is_bare(record, log := record.logs[record.new_logs[-1]], LOG):
+        message = f"Nothing has been written in {log}. {UNCHANGED}"
+        raise Refused("log-unedited", message, "Write what shipped, what did not and how you verified it, then close.")
     return record.new_logs[-1]
 
 

@@ -12,7 +12,7 @@ from glass_cockpit.sessions.record import Record
 from glass_cockpit.sessions.saving import Edits, with_frontmatter
 from glass_cockpit.sessions.segments import mentions
 from glass_cockpit.sessions.state import Changes, today
-from glass_cockpit.sessions.templates import AUDIT, LOG, PROMPT, filled, prompt_slots, template
+from glass_cockpit.sessions.templates import AUDIT, LOG, PROMPT, filled, log_slots, prompt_slots, template
 
 _LONGEST_SLUG_BYTES = 200
 
@@ -80,14 +80,7 @@ def draft_prompt(record: Record, slug: str) -> Draft:
 def draft_log(record: Record, slug: str) -> Draft:
     number = _next_number([*record.logs, record.state.last_session_id], after=record.state.last_session_id)
     path = clean_path(f"{record.state.logs_dir}/{number}-{slug}.md")
-    prompt = record.next_prompt.name if record.next_prompt else slug
-    slots = {
-        "YYYY-MM-DD": today(),
-        "YY-MM-DD-NNN": number,
-        "YY-MM-DD": number[:8],
-        "<id>-<slug>": prompt,
-        "<slug>": slug,
-    }
+    slots = log_slots(number, slug, record.next_prompt.name if record.next_prompt else slug)
     if record.tree.exists(path):
         raise _exists(path)
     return Draft(path, {path: filled(template(record, LOG), slots)}, {"session_id": stem(path)})

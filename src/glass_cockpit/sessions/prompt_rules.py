@@ -6,7 +6,7 @@ lazy from graphlib import CycleError, TopologicalSorter
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.sessions.names import stem
 from glass_cockpit.sessions.record import OPEN, STATUSES, Prompt, Record, split_commas
-from glass_cockpit.sessions.templates import is_bare
+from glass_cockpit.sessions.templates import PROMPT, is_bare
 lazy from glass_cockpit.sessions.segments import is_gone, mentions
 
 _LINKS = ("next_after", "parent_prompt")
@@ -92,7 +92,7 @@ def _rings(links: dict[str, list[str]]) -> Iterator[list[str]]:
 
 
 def prompt_unedited(record: Record) -> Iterator[Finding]:
-    if (prompt := record.next_prompt) and prompt.status in OPEN and is_bare(record, prompt):
+    if (prompt := record.next_prompt) and prompt.status in OPEN and is_bare(record, prompt.path, PROMPT):
         message = f"The next prompt, {prompt.path}, is still the bare template"
         yield Finding("prompt-unedited", "warn", message, "Write its goal, scope and verification", prompt.path)
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.limits import MARKDOWN_BYTES
 from glass_cockpit.sessions.frontmatter import Broken, body
-from glass_cockpit.sessions.record import Prompt, Record
+from glass_cockpit.sessions.pages import is_rule
+from glass_cockpit.sessions.record import Record
 from glass_cockpit.sessions.state import today
 lazy from glass_cockpit.sessions.saving import unreadable
 
@@ -37,15 +38,24 @@ def prompt_slots(phase: str) -> dict[str, str]:
     return {_DATE_SLOT: today(), **dict.fromkeys(_NAME_SLOTS, phase)}
 
 
-def is_bare(record: Record, prompt: Prompt) -> bool:
-    """Whether it has the template's words, but for those that fill a slot."""
-    words = body(record.tree.read(prompt.path)).split()
-    for content in (template(record, PROMPT), packaged(PROMPT)):
-        blank = body(content).split()
-        if len(blank) == len(words) and all(map(_is_unchanged, blank, words, strict=True)):
-            return True
-    return False
+def log_slots(number: str, slug: str, prompt: str) -> dict[str, str]:
+    return {_DATE_SLOT: today(), "YY-MM-DD-NNN": number, "YY-MM-DD": number[:8], "<id>-<slug>": prompt, "<slug>": slug}
 
 
-def _is_unchanged(blank: str, word: str) -> bool:
-    return blank == word or any(slot in blank for slot in (_DATE_SLOT, *_NAME_SLOTS))
+def is_bare(record: Record, path: str, name: str) -> bool:
+    """Whether nobody has written in a page that came from this template: it has no line that the template lacks."""
+    blanks = _lines(template(record, name)) + _lines(packaged(name))
+    return all(any(_is_unchanged(blank, line) for blank in blanks) for line in _lines(record.tree.read(path)))
+
+
+def _lines(content: bytes) -> list[list[str]]:
+    """As words, since formatters change the spaces and the rules."""
+    return [line.split() for line in body(content).splitlines() if not is_rule(line.strip())]
+
+
+def _is_unchanged(blank: list[str], line: list[str]) -> bool:
+    """Any word may fill a slot."""
+    return len(blank) == len(line) and all(
+        was == word or any(slot in was for slot in ("YY-MM-DD", *_NAME_SLOTS))
+        for was, word in zip(blank, line, strict=True)
+    )
