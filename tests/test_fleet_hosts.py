@@ -6,8 +6,10 @@ import json
 import os
 import shutil
 import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -15,8 +17,9 @@ import pytest
 from fleet_rig import fleet, free_port, podman, podman_service, sshd  # noqa: F401
 from rig import find_python, require
 
-from glass_cockpit.fleet import probe
+from glass_cockpit.fleet import far, probe, ssh
 from glass_cockpit.fleet.containers import Claimant, alarm, assign, state_of
+from glass_cockpit.fleet.folder import Host
 
 LIVE = "status: Live\ncontainers: [{compose_service: web}, {compose_service: db}]"
 REQUEST = {"folders": [], "files": [], "detail": False}
@@ -157,6 +160,7 @@ def test_a_far_project_is_read_over_its_key_and_its_last_answer_is_never_a_pass(
     assert (rows["shop"]["state"], rows["shop"]["level"]) == ("up", "healthy")
     assert rows["shop"]["snapshot_age_seconds"] is not None
     assert "was not listed" in rows["later"]["reasons"][0]
+    fleet.root = fleet.env["COCKPIT_FLEET"] = fleet.root.rename(fleet.folder / "100% ${ours}")
     assert "snapshot, just now" in fleet.cockpit("fleet hosts").stdout
 
     sshd.stop()
@@ -220,6 +224,53 @@ def test_hundreds_of_slow_containers_are_all_listed_though_not_all_measured(monk
     monkeypatch.setattr(probe, "DOCKER_SECONDS", 1)
     listed = probe.report(REQUEST | {"detail": True}, "/no-docker.sock")["containers"]["items"]
     assert (len(listed), listed[-1]["memory_bytes"]) == (1000, None)
+
+
+def test_dockers_own_name_for_a_container_and_its_cause_of_an_error_are_shown():
+    def containers(status, body):
+        class Docker(socketserver.BaseRequestHandler):
+            def handle(self):
+                self.request.recv(4096)
+                self.request.sendall(f"HTTP/1.0 {status}\r\n\r\n{json.dumps(body)}".encode())
+
+        with tempfile.TemporaryDirectory() as short, socketserver.UnixStreamServer(f"{short}/s", Docker) as server:
+            threading.Thread(target=server.serve_forever, args=[0.01]).start()
+            try:
+                return probe.report(REQUEST, f"{short}/s")["containers"]
+            finally:
+                server.shutdown()
+
+    assert containers("200 OK", []) == {"status": "ok", "message": "", "items": []}
+    (linked,) = containers("200 OK", [{"Id": "1", "State": "running", "Names": ["/app/store", "/db"]}])["items"]
+    assert linked["name"] == "db"
+    assert "layer is gone" in containers("500 Internal Server Error", {"message": "a layer is gone"})["message"]
+
+
+@pytest.mark.parametrize("figure", ["NaN", "-Infinity", "1e999", "9" * 400], ids=lambda figure: figure[:9])
+def test_a_far_answer_with_an_impossible_figure_is_not_taken(figure, tmp_path):
+    report = probe.report(REQUEST, f"{tmp_path}/no-docker.sock")
+    report["load"]["items"][0]["used"], report["ssh_port"] = "LOAD", "PORT"
+
+    def read(load="0.5", port="22"):
+        said = json.dumps(report).replace('"LOAD"', load).replace('"PORT"', port)
+        return far.read_report(Host("box", "box"), ssh.Answer(0, f"\n{probe.MARK}{said}\n", ""))
+
+    assert read()["ssh_port"] == 22
+    for place in ("load", "port"):
+        with pytest.raises(ssh.Unreachable, match="cannot be read"):
+            read(**{place: figure})
+
+
+def test_a_jump_host_asks_no_question(fleet, sshd):
+    fleet.project("shop", "host: box")
+    fleet.write("ssh_config", "Host box\nProxyJump gate\n")
+    sshd.name("gate", known=sshd.folder / "empty")
+    sshd.add_host("box")
+    fleet.write(asker := fleet.bin / "ask", f"#!/bin/sh\ntouch {fleet.folder}/asked\n")
+    asker.chmod(0o755)
+    fleet.env |= {"SSH_ASKPASS": str(asker), "SSH_ASKPASS_REQUIRE": "force"}
+    assert fleet.row("shop")["reasons"] == ["host box: its host key is unknown"]
+    assert not (fleet.folder / "asked").exists()
 
 
 def forcing(command):

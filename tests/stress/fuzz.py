@@ -20,7 +20,7 @@ from glass_cockpit.cli.main import run_cli
 from glass_cockpit.evidence.documents import leaves, read_document, value_at
 from glass_cockpit.evidence.papers.marks import marks_in
 from glass_cockpit.evidence.papers.numbers import numbers_of
-from glass_cockpit.fleet import far, probe
+from glass_cockpit.fleet import probe, ssh
 from glass_cockpit.recorder.probe_trace import ProbeTrace
 from glass_cockpit.recorder.strace import Strace
 from glass_cockpit.recorder.strace_log import StraceLog
@@ -207,6 +207,6 @@ def test_the_host_probes_reply(tmp_path, inside, monkeypatch):
     @for_a_while(reply | spliced(json.dumps(report).encode()), odd, st.sampled_from(["shop", "\\ud800"]))
     def _(said, number, name):
         text = said.replace(b"1.5", number).decode(errors="replace").replace('"web"', f'"{name}"')
-        monkeypatch.setattr(far, "ssh", lambda *_: far.Answer(0, f"\n{probe.MARK}{text}\n", ""))
+        monkeypatch.setattr(ssh, "call", lambda *_: ssh.Answer(0, f"\n{probe.MARK}{text}\n", ""))
         for command in ("fleet", "fleet hosts", "fleet show shop", "fleet hosts --json", "fleet show shop --json"):
             assert cockpit(command.split()) == 0, command

@@ -300,6 +300,7 @@ def _find_socket(named: str) -> str:
 
 
 def _get(path: str, address: str) -> Any:
+    """With no API version, since no one version suits both old and new engines. HTTP/1.0 gets a reply in one piece."""
     import socket
 
     with socket.socket(socket.AF_UNIX) as connection:
@@ -316,7 +317,9 @@ def _get(path: str, address: str) -> Any:
             cause = f"is not answering: {error.strerror}" if error.errno else f"gave no answer in {DOCKER_SECONDS} s"
             raise Unread("error" if error.errno else "timeout", f"Docker at {path} {cause}") from None
     if head.split()[1:2] != [b"200"]:
-        raise Unread("error", f"Docker at {path} answered: {_text(head.partition(bytes([13]))[0][:80]) or 'nothing'}")
+        # The body has the cause.
+        said = b" ".join([*head.splitlines()[:1], *body.split()])
+        raise Unread("error", f"Docker at {path} answered: {_text(said[:200]) or 'nothing'}")
     return json.loads(body)
 
 
@@ -326,8 +329,10 @@ def _container(found: dict[str, Any], is_unhealthy: bool, stats: dict[str, Any])
     health = re.search(r"\((?:health: )?(healthy|unhealthy|starting)\)", summary)
     memory = stats.get("memory_stats") or {}
     cached = (memory.get("stats") or {}).get("inactive_file", 0)
+    # Another container's link to this one is among its names, as /other/alias.
+    name = min(found.get("Names") or [found["Id"][:12]], key=lambda name: name.count("/"))
     return {
-        "name": (found.get("Names") or [found["Id"][:12]])[0].lstrip("/"),
+        "name": name.lstrip("/"),
         "image": found.get("Image") or "",
         "state": found["State"],
         "summary": summary,

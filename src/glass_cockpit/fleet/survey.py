@@ -9,7 +9,7 @@ from typing import cast
 
 from glass_cockpit.base.clock import ago
 from glass_cockpit.base.findings import Finding
-from glass_cockpit.fleet import far, probe
+from glass_cockpit.fleet import far, probe, ssh
 from glass_cockpit.fleet.checks import Check, judge, read_checks
 from glass_cockpit.fleet.containers import Claimant, State, assign, state_of
 from glass_cockpit.fleet.far import Reading
@@ -45,7 +45,7 @@ class Survey:
         asked = [host for host in fleet.hosts.values() if host != fleet.here]
         asked = [host for host in asked if not only or host == self._hosts[only.slug]]
         wait = probe.start_all(
-            lambda host: ask(fleet, host, self._far_request(host, detail)), asked, 64, far.SECONDS + 2
+            lambda host: ask(fleet, host, self._far_request(host, detail)), asked, 64, ssh.SECONDS + 2
         )
         roots = list(dict.fromkeys(filter(None, self._checkouts.values())))
         inspections = start_inspecting(list(filter(uses_cockpit, roots)))

@@ -8,7 +8,7 @@ from typing import Annotated
 from glass_cockpit.base.checkout import as_name
 from glass_cockpit.base.errors import CockpitError, Refused
 from glass_cockpit.base.text import Line, count
-from glass_cockpit.fleet import far, keys, probe
+from glass_cockpit.fleet import keys, probe, ssh
 from glass_cockpit.fleet.editing import add_item, writing
 from glass_cockpit.fleet.folder import HOSTS_FILE, Fleet, Host, find_fleet, is_destination
 from glass_cockpit.fleet.registering import IDLE_DAYS, Added, find_projects, register, require_slug
@@ -97,7 +97,7 @@ def add_host(
     doctor = shlex.join(["cockpit", "doctor", *(["--fleet", found.root] if fleet else [])])
     lines += ["3. Prove that the key can do nothing else.", doctor]
     lines += [] if listed else ["", "That line lists no folder, so no repository will be read. --folder PATH adds one."]
-    data = {"id": host.id, "key": far.key_path(found, host), "probe": probe.__file__, "folders": listed}
+    data = {"id": host.id, "key": ssh.key_path(found, host), "probe": probe.__file__, "folders": listed}
     return Reply(data | {"install": install, "authorized_keys": line}, lines)
 
 
