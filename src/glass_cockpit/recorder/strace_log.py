@@ -16,7 +16,8 @@ _QUOTED, _BRACKETED = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"', r"<([^<>]*+)>"
 _PATH = regex(rf"(?:(AT_FDCWD|\d+){_BRACKETED}, )?{_QUOTED}")
 _ARGUMENTS = rf'(?:[^"<)]++|{_QUOTED}|{_BRACKETED}|<|\)(?! += ))*+'
 _RESULT = regex(rf"(?P<arguments>{_ARGUMENTS})\) += (?P<value>-?\d+) ?(?P<error>E\w+)?")
-_UNFINISHED = " <unfinished ...>"
+_UNFINISHED = regex(r"(.*) <(?:unfinished|pid changed to \d+) \.\.\.>")
+_SUPERSEDED = regex(r"(\d+) +(\d+\.\d+) \+\+\+ superseded by execve in pid (\d+)")
 _FORKS = ("clone", "clone3", "fork", "vfork")
 _KINDS = {
     **dict.fromkeys(("unlink", "unlinkat", "rmdir"), "remove"),
@@ -44,6 +45,9 @@ class _Process:
     def __init__(self, image: _Image, folder: list[str]) -> None:
         self.image, self.folder = image, folder
 
+    def child(self, flags: str) -> _Process:
+        return _Process(self.image, self.folder if "CLONE_FS" in flags else [*self.folder])
+
 
 class StraceLog:
     def __init__(self, log: str, folder: str, probe_trace: str) -> None:
@@ -53,16 +57,13 @@ class StraceLog:
         self._first = _Process(_Image("", False), [folder])
         self._processes: dict[int, _Process] = {}
         with reading_trace(log):
-            self._follow(list(_calls(log)))
-
-    def _follow(self, calls: list[_Call]) -> None:
-        # A child's calls can be logged before the fork that made it returns.
-        self._forks = {result: (pid, text) for pid, _, call, text, result, _ in calls if call in _FORKS}
-        for pid, time, call, text, result, error in calls:
-            if call in _FORKS:
-                self._process(result)
-            else:
-                self._take(self._process(pid), time, call, text, error)
+            for pid, time, call, text, result, error in _calls(log):
+                process = self._processes.get(pid) or self._processes.setdefault(pid, self._first.child(""))
+                if call in _FORKS:
+                    # In a long run ids come round again, so this may replace a process that has ended.
+                    self._processes[result] = process.child(text)
+                else:
+                    self._take(process, time, call, text, error)
 
     @property
     def programs(self) -> set[str]:
@@ -90,13 +91,6 @@ class StraceLog:
                 yield seen._replace(kind="globbed")
             elif not (seen.kind == "listing" and (image.program in MAKES or image.program in LAUNCHERS)):
                 yield seen
-
-    def _process(self, pid: int) -> _Process:
-        if pid not in self._processes:
-            parent_pid, flags = self._forks.pop(pid, (0, ""))
-            parent = self._process(parent_pid) if parent_pid else self._first
-            self._processes[pid] = _Process(parent.image, parent.folder if "CLONE_FS" in flags else [*parent.folder])
-        return self._processes[pid]
 
     def _take(self, process: _Process, time: float, call: str, text: str, error: str) -> None:
         if call == "fchdir" and not error:
@@ -128,19 +122,34 @@ class StraceLog:
 
 def _calls(log: str) -> Iterator[_Call]:
     """Each one that finished."""
-    begun: dict[str, str] = {}
+    for pid, time, call, text in _joined_lines(log):
+        if call != "set_robust_list" and (result := _RESULT.match(text)):
+            yield int(pid), float(time), call, result["arguments"], int(result["value"]), result["error"] or ""
+
+
+def _joined_lines(log: str) -> list[list[str]]:
+    """Process, time, name and the rest. strace splits a call in two where another process interrupts it."""
+    calls: list[list[str]] = []
+    begun: dict[str, list[str]] = {}
     with open(log, encoding="latin-1") as lines:
         for line in lines:
             if not (found := _LINE.match(line)):
+                # A thread that execs takes its process's id, and the result that strace then gives can be wrong.
+                if (found := _SUPERSEDED.match(line)) and found[3] in begun:
+                    calls.append([found[1], found[2], "execve", begun.pop(found[3])[3] + ") = 0"])
+                    begun.pop(found[1], None)
                 continue
-            pid, time, resumed, call, text = found.groups()
-            if text.endswith(_UNFINISHED):
-                begun[pid] = text.removesuffix(_UNFINISHED)
-                continue
-            if resumed:
-                call, text = resumed, begun.pop(pid, "") + text
-            if call != "set_robust_list" and (result := _RESULT.match(text)):
-                yield int(pid), float(time), call, result["arguments"], int(result["value"]), result["error"] or ""
+            pid, time, resumed, name, text = found.groups()
+            if text.endswith("...>") and (unfinished := _UNFINISHED.fullmatch(text)):
+                begun[pid] = [pid, time, name, unfinished[1]]
+                # A child's calls can come before the fork that made it returns, so a fork stands where it began.
+                calls += [begun[pid]] if name in _FORKS else []
+            elif not resumed:
+                calls.append([pid, time, name, text])
+            elif call := begun.pop(pid, None):
+                call[1], call[3] = time, call[3] + text
+                calls += [] if resumed in _FORKS else [call]
+    return calls
 
 
 def _paths(arguments: str, folder: list[str]) -> list[str]:
