@@ -73,5 +73,9 @@ def test_a_job_that_times_out_is_interrupted(repo):
 def test_a_refusal_or_a_missing_slurm_is_explained(repo):
     assert "SLURM_CLUSTERS" in repo.refusal("run --on slurm --sbatch '-M other' -- true", 2)["fix"]
     assert "partition" in repo.refusal("run --on slurm --sbatch '-p nowhere' -- true", 2)["message"]
+    assert "--wra" in repo.refusal("run --on slurm --sbatch --wra=true -- true", 2)["fix"]
+    assert "--dependency" in repo.refusal("rerun --on slurm --sbatch --depend=afterok:1", 2)["fix"]
+    several = repo.refusal("run --on slurm -- true", 2, env={"SLURM_CLUSTERS": "t,u"})
+    assert several["code"] == "slurm-several-clusters"
     os.symlink(shutil.which("git"), repo.bin / "git")
     assert repo.refusal("run --on slurm -- true", 2, env={"PATH": str(repo.bin)})["code"] == "slurm-missing"

@@ -14,6 +14,7 @@ from glass_cockpit.base.files import which
 _PROGRAMS = ("sbatch", "squeue", "scancel", "scontrol")
 # A person's defaults for these programs would hide jobs, or make a call wait.
 _MISLEADING = ("SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX")
+_WAIT_SECONDS = 120
 _STATUS_WAIT_SECONDS = 3
 
 
@@ -23,6 +24,10 @@ def require_slurm() -> None:
         raise CockpitError(
             "slurm-missing", message, "Run this on a login node of the cluster, or leave out --on slurm."
         )
+    if (clusters := _chosen_clusters()) == "all" or "," in clusters:
+        # sbatch would pick one, and the job's number would be taken for a job on each of the others.
+        message = f"Jobs can go to one cluster only, and the environment names {clusters}. Nothing was run."
+        raise CockpitError("slurm-several-clusters", message, "Set SLURM_CLUSTERS=NAME, and unset SBATCH_CLUSTERS.")
 
 
 def submit(command: Sequence[str], options: Sequence[str]) -> str:
@@ -44,14 +49,14 @@ def cancel(jobs: Collection[str]) -> None:
 
 def own_queue() -> dict[str, str]:
     """This user's jobs that have not ended, each with its state and why it waits. An array counts as one."""
-    rows = _call(["squeue", "--noheader", "--all", f"--user={os.getuid()}", "--format=%F %T %r"]).splitlines()
+    rows = _squeue("--all", f"--user={os.getuid()}", "--format=%F %T %r")
     return {job: state for job, _, state in (row.partition(" ") for row in rows)}
 
 
 def ending(job: str) -> str:
     """Such as `CANCELLED` or `TIMEOUT`. Empty once Slurm has forgotten the job."""
     with suppress(CockpitError):
-        states = _call(["squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T"]).split()
+        states = _squeue("--states=all", f"--jobs={job}", "--format=%T")
         return next((state for state in states if state != "COMPLETED"), "")
     return ""
 
@@ -77,14 +82,24 @@ def _cluster() -> str | None:
 @cache
 def _queued(*_occasion: object) -> set[str] | None:
     with suppress(CockpitError):
-        return set(_call(["squeue", "--noheader", "--all", "--format=%A"], wait=_STATUS_WAIT_SECONDS).split())
+        return set(_squeue("--all", "--format=%A", wait=_STATUS_WAIT_SECONDS))
     return None
 
 
-def _call(command: Sequence[str], stdin: str = "", wait: float = 120) -> str:
+def _squeue(*options: str, wait: float = _WAIT_SECONDS) -> list[str]:
+    """Its rows. With SLURM_CLUSTERS, a line that names the cluster may come first."""
+    rows = _call(["squeue", "--noheader", *options], wait=wait).splitlines()
+    return [row.strip() for row in rows if row.strip() and not row.startswith("CLUSTER: ")]
+
+
+def _chosen_clusters() -> str:
+    return os.environ.get("SBATCH_CLUSTERS") or os.environ.get("SLURM_CLUSTERS", "")
+
+
+def _call(command: Sequence[str], stdin: str = "", wait: float = _WAIT_SECONDS) -> str:
     """In a group of its own, so that Ctrl-C cannot cut off the id of a job that was queued."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_MISLEADING)}
-    if cluster := environment.get("SBATCH_CLUSTERS"):
+    if cluster := _chosen_clusters():
         # Otherwise only sbatch would go there, and the job's number would be taken for one here.
         environment["SLURM_CLUSTERS"] = cluster
     try:

@@ -24,9 +24,10 @@ from glass_cockpit.project.view import Project
 from glass_cockpit.recorder.process import redirections
 from glass_cockpit.recorder.slurm import require_slurm
 
-_OURS = r"--wrap(=.*)?|--wait|-W|--test-only|--quiet|-Q"
+# sbatch takes any clear start of a long option, as in `--depend`.
+_OURS = r"--wr[ap]*(=.*)?|--wait|-W|--te[a-z-]*|--qu[iet]*|-Q"
 _OTHER_CLUSTER = r"--clusters?(=.*)?|-M.*"
-_OF_ONE_SUBMISSION = r"(?:--array|--dependency|--begin|--deadline)(=.*)?|-[adb](.+)?"
+_OF_ONE_SUBMISSION = r"--(?:ar|be|dep|dea)[a-z]*(=.*)?|-[adb](.+)?"
 
 
 def sbatch_options(on: str | None, typed: str | None) -> list[str] | None:
