@@ -164,12 +164,23 @@ def test_an_interpreter_behind_a_link_is_no_dependency(repo):
     assert os.path.realpath(sys.base_prefix) not in repo.log_text()
 
 
-@pytest.mark.parametrize(("more", "status"), [("", "valid"), ("open('session-logs/a.md')", "recheck")])
-def test_a_new_session_log_matters_only_to_a_run_that_reads_them(repo, more, status):
-    repo.write("cockpit/state.json", "{}")
-    repo.write("session-logs/a.md", "")
-    repo.write("main.py", f"import os\nos.listdir('session-logs')\n{more}\nopen('out.json', 'w').write('[1]')")
+@pytest.mark.parametrize(
+    ("state", "folder", "more", "status"),
+    [
+        ("{}", "session-logs", "", "valid"),
+        ("{}", "session-logs", "open('session-logs/a.md')", "recheck"),
+        ('{"logs_dir": "./notes/", "sessions_dir": "plans"}', "notes", "os.listdir('.')", "valid"),
+        ('{"logs_dir": "notes"}', "session-logs", "", "recheck"),
+    ],
+)
+def test_a_new_session_log_matters_only_to_a_run_that_reads_them(repo, state, folder, more, status):
+    repo.write("cockpit/state.json", state)
+    repo.write(f"{folder}/a.md", "")
+    repo.write("main.py", f"import os\nos.listdir('{folder}')\n{more}\nopen('out.json', 'w').write('[1]')")
     repo.run("python main.py")
     repo.claim("out.json#0")
-    repo.write("session-logs/b.md", "")
+    repo.write(f"{folder}/b.md", "")
+    repo.write("plans/first.md", "")
     assert repo.status() == status
+    repo.write(f"{folder}/data.csv", "")
+    assert repo.status() == "recheck"

@@ -1,17 +1,21 @@
 """What a run depends on without opening it: listings, globs, existence tests and links."""
 
+import glob
+import json
 import os
 import re
 import stat as modes
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from glass_cockpit.base.checkout import STATE_FILES, as_name
-from glass_cockpit.base.files import ancestors, is_under, stat_or_none
+from glass_cockpit.base.checkout import STATE_FILES, Checkout, as_name
+from glass_cockpit.base.files import ancestors, is_under, read_bytes, stat_or_none
 from glass_cockpit.base.hashing import short_digest
+from glass_cockpit.base.limits import STATE_BYTES
 from glass_cockpit.evidence import needs
 from glass_cockpit.evidence.checks import counted_entries, link_target
 from glass_cockpit.evidence.disk import Disk
@@ -20,7 +24,8 @@ from glass_cockpit.evidence.visibility import MOST_LISTED, sample
 from glass_cockpit.recorder.observation import Observation
 
 _MOST_MEASURED = 5000
-_SESSION_FOLDERS = ("session-logs", "docs/plan/sessions")
+# The keys of the state file, with their defaults. `sessions` stands below us, so we cannot ask it.
+_SESSION_FOLDERS = {"sessions_dir": "docs/plan/sessions", "logs_dir": "session-logs"}
 
 
 class Looks:
@@ -39,9 +44,7 @@ class Looks:
         self._uses = uses = {path: use for path, use in uses.items() if not use.cleared}
         self._opened_in = {os.path.dirname(path) for path, use in seen.uses.items() if use.read_at}
         self._listed = {
-            path: use
-            for path, use in uses.items()
-            if use.listed and not (seen.places.is_shared_folder(path) or self._only_passed_sessions(path))
+            path: use for path, use in uses.items() if use.listed and not seen.places.is_shared_folder(path)
         }
         self._matched = {path for path, use in uses.items() if use.unmatched or use.listed} & self._globs.keys()
         self._matched |= {folder for folder, _ in seen.naming.wildcards}
@@ -50,10 +53,16 @@ class Looks:
         )
         """Those that go through folders to files of one kind. Their matches count, and no listing on the way."""
 
-    def _only_passed_sessions(self, folder: str) -> bool:
-        """A test runner crawls these and reads nothing, and every session adds a page to them."""
-        is_passed = self._name(folder) in _SESSION_FOLDERS and folder not in self._opened_in
-        return is_passed and any(os.path.isfile(self._disk.checkout.path(file)) for file in STATE_FILES)
+    @cached_property
+    def _passed_sessions(self) -> set[str]:
+        """A test runner crawls the session folders and reads nothing, and every session adds a page to them."""
+        return _session_folders(self._disk.checkout) - self._opened_in - self._matched
+
+    def _skipped(self, folder: str) -> list[str]:
+        """The entries of a folder that do not count. A folder of logs comes with the first log."""
+        inside = sorted(as_name(os.path.basename(p)) for p in self._passed_sessions if os.path.dirname(p) == folder)
+        pages = ["*.md"] if folder in self._passed_sessions else []
+        return [*self._seen.places.ignored_inside(self._name(folder)), *map(glob.escape, inside), *pages]
 
     def listings(self) -> Iterator[AnyNeed]:
         folders = sorted({*self._listed, *self._matched})
@@ -77,7 +86,7 @@ class Looks:
         # Beyond what the log can list, the run's own entries count like any other.
         is_seen = use and use.entries is not None and not use.own and len(own) <= MOST_LISTED
         then = list(map(as_name, use.entries or ())) if use and is_seen and os.path.isdir(folder) else now
-        need = needs.Listing("", list(map(as_name, patterns)), self._seen.places.ignored_inside(name), path=name)
+        need = needs.Listing("", list(map(as_name, patterns)), self._skipped(folder), path=name)
         need = replace(need, own=sorted(own & {*now, *then}) if len(own) <= MOST_LISTED else [])
         counted = counted_entries(need, then)
         is_short = not counted or (len(counted) <= MOST_LISTED and is_one_of_few)
@@ -141,3 +150,14 @@ class Looks:
 
 def _is_deep(pattern: str) -> bool:
     return "/" in pattern and bool(re.search(r"[^/]\.\w+$", pattern))
+
+
+def _session_folders(checkout: Checkout) -> set[str]:
+    """Empty where there is no state file that can be read. The root is never one: its pages may be anything."""
+    for file in STATE_FILES:
+        with suppress(OSError, ValueError, RecursionError):
+            if isinstance(state := json.loads(read_bytes(checkout.path(file), STATE_BYTES)), dict):
+                names = (str(state.get(key) or default) for key, default in _SESSION_FOLDERS.items())
+                paths = {checkout.path(name.strip().replace("\\", "/")) for name in names}
+                return {path for path in paths if path.startswith(f"{checkout.root}/")}
+    return set()
