@@ -73,6 +73,28 @@ def test_a_secret_in_a_file_name_is_masked_and_never_passes(repo):
     assert [secret for secret in [SECRET, *TOKENS] if secret in repo.log_text()] == []
 
 
+def test_no_write_logs_a_secret_in_the_name_of_a_file_that_git_sees(study):
+    name, knowing = f"in-{SECRET}.py", {"MY_API_KEY": SECRET}
+    study.commit()
+    study.write(name, "eval(input())\n")
+    study.cockpit("hook stop", input="{}", env=knowing)
+    study.cockpit("report Added", env=knowing)
+    assert study.json("report Again") == {"reported": [], "unreported": []}
+    for write in ("premise So --ground {}", "canvas move {} 1 1", "review add {} 1 Wrong"):
+        assert study.refusal(write.format(name), env=knowing)["code"] == "secret-in-name"
+    study.write(name, "")
+    assert len(study.json("report Emptied")["reported"]) == 1
+    assert SECRET not in study.log_text()
+
+
+def test_a_file_in_a_folder_of_outputs_cannot_be_cited_by_a_secret_name(repo):
+    repo.write("many/keep", "")
+    repo.write("main.py", "import os\nfor n in range(30): open(f'many/{n}-' + os.environ['MY_API_KEY'], 'w')")
+    repo.run("python main.py", env={"MY_API_KEY": SECRET})
+    assert repo.refusal(f"claim So --cite many/7-{SECRET}")["code"] == "secret-in-name"
+    assert SECRET not in repo.log_text()
+
+
 @pytest.mark.parametrize("name", ["hf_resnet50_loader_utils.py", "sk-learn-baseline-results.json", "postgres/key=2024"])
 def test_a_name_that_only_resembles_a_secret_stays(name):
     assert masked_name(name, Redactor({"DB_PASSWORD": "postgres"}).text) == name

@@ -10,7 +10,7 @@ from glass_cockpit.base.errors import CockpitError
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.git import Git
 from glass_cockpit.base.hashing import NotHashedYet, digest
-from glass_cockpit.changes.events import ChangesReported, Edit
+from glass_cockpit.changes.events import Aliases, ChangesReported, Edit
 from glass_cockpit.changes.versions import COMPARED_BYTES, incoming_revisions, stored
 from glass_cockpit.evidence.events import FileRestored, holds
 from glass_cockpit.evidence.ledger import Ledger
@@ -47,6 +47,7 @@ class Work:
     def __init__(self, ledger: Ledger, git: Git, differing: Collection[str]) -> None:
         self._ledger, self._git, self.differing = ledger, git, sorted(differing)
         self._checkout, self._index = ledger.checkout, ledger.history.index
+        self._aliases = Aliases(self._index, ledger.redact)
         self._folders: dict[str, list[dict[str, str]]] = {}
 
     @cached_property
@@ -60,26 +61,34 @@ class Work:
 
     @cached_property
     def unreported(self) -> list[str]:
-        known = {path for path in self.changed if self._index.names("reported", f"{path}\n")}
+        known = {path for path in self.changed if self._index.names("reported", f"{self._aliases.logged(path)}\n")}
         paths = self._without(self.changed, lambda path: path in known and self.is_reported(path))
         moved = {edit.path for edit in self.edits([path for path in paths if path in known]) if self._has_moved(edit)}
         return [path for path in paths if path not in moved]
 
     def is_reported(self, path: str) -> bool:
         """Whether a report names the file as it is now, committed or not."""
-        return self._counts(path, self._index.latest(ChangesReported, f"reported {path}\n{self.content(path)}"))
+        name = self._aliases.logged(path)
+        return self._counts(name, self._index.latest(ChangesReported, f"reported {name}\n{self.content(path)}"))
+
+    def was_noticed(self, edit: Edit) -> bool:
+        return bool(self._index.names("noticed", f"{self._aliases.logged(edit.path)}\n{edit.content}"))
+
+    def as_logged(self, edits: Sequence[Edit]) -> list[Edit]:
+        return [Edit(self._aliases.to_log(edit.path), edit.content, edit.lines) for edit in edits]
 
     def _has_moved(self, edit: Edit) -> bool:
         """Whether the file's latest report was of this edit, made on another version of the file."""
-        keys = self._index.keys_starting(f"reported {edit.path}\n")
+        name = self._aliases.logged(edit.path)
+        keys = self._index.keys_starting(f"reported {name}\n")
         reports = filter(None, (self._index.latest(ChangesReported, key) for key in keys))
         last = max(reports, key=lambda report: report.order)
-        said = next(reported.lines for reported in last.edits if reported.path == edit.path)
-        return is_same_edit(edit.lines, said) and self._counts(edit.path, last)
+        said = next(reported.lines for reported in last.edits if reported.path == name)
+        return is_same_edit(edit.lines, said) and self._counts(name, last)
 
-    def _counts(self, path: str, report: ChangesReported | None) -> bool:
+    def _counts(self, name: str, report: ChangesReported | None) -> bool:
         """To make an edit again after it was restored is a new change."""
-        restored = self._index.latest(FileRestored, f"restored {path}")
+        restored = self._index.latest(FileRestored, f"restored {name}")
         return bool(report) and not (report and restored and restored.order > report.order)
 
     def edits(self, paths: Sequence[str]) -> list[Edit]:

@@ -19,6 +19,7 @@ from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Outp
 from glass_cockpit.evidence.history import Claim
 from glass_cockpit.evidence.invocation import rerun_line, run_redactor
 from glass_cockpit.evidence.ledger import Ledger
+from glass_cockpit.evidence.secret_names import require_no_secret
 from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.tables import Ambiguous
 from glass_cockpit.evidence.values import Redact, as_value, whole_file, written_value
@@ -125,6 +126,7 @@ class _Citer:
             raise self._never_written(name)
         refusal = None
         for run, output in written:
+            require_no_secret(f"{name}#{field}" if field else name, self._redact_for(run))
             try:
                 value = self._value(run, output, field)
             except Refused as error:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 
+from glass_cockpit.base.errors import Refused
 from glass_cockpit.evidence.needs import AnyNeed, Folder, Found, Listing
 from glass_cockpit.log.redaction import MASK, Redactor
 
@@ -19,6 +20,18 @@ def masked_name(name: str, redact: Callable[[str], str]) -> str:
     is_known = masked != Redactor({}).text(name) and len(name) - len(masked.replace(MASK, "")) > _LONGEST_COMMON_WORD
     is_random = len(re.findall(_RANDOM, name)) > len(re.findall(_RANDOM, masked))
     return masked if is_known or is_random else name
+
+
+def holds_secret(name: str, redact: Callable[[str], str]) -> bool:
+    return masked_name(name, redact) != name
+
+
+def require_no_secret(name: str, redact: Callable[[str], str]) -> str:
+    """For a name that is of no use in the log unless it is exact."""
+    if (masked := masked_name(name, redact)) != name:
+        message = f"{masked} has a secret in its name, and the log is committed. Nothing was saved."
+        raise Refused("secret-in-name", message, "Rename it.")
+    return name
 
 
 def without_secrets(found: list[AnyNeed], redact: Callable[[str], str]) -> list[AnyNeed]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import NESTING, require_text
+from glass_cockpit.evidence.secret_names import require_no_secret
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.card_wording import card_line
 from glass_cockpit.operations.definition import Doc, Reply
@@ -55,7 +56,7 @@ def link(
     """Link two cards. A link is a remark, and changes no verdict."""
 
     def decide() -> list[Event]:
-        if (source := card_or_file(project, from_)) == (target := card_or_file(project, to)):
+        if (source := _card(project, from_)) == (target := _card(project, to)):
             raise Refused("link-to-itself", f"Both ends are {source}. Nothing was saved.", "Name two cards.")
         return [CardsLinked(source, target, project.optional_text(label, "The label"), remove)]
 
@@ -101,7 +102,7 @@ def move(
     def decide() -> list[Event]:
         if not math.isfinite(x + y):
             raise Refused("position-invalid", f"({x}, {y}) is nowhere. Nothing was saved.", "Give two numbers.")
-        return [CardMoved(card_or_file(project, card), x, y)]
+        return [CardMoved(_card(project, card), x, y)]
 
     (event,) = write(project, "canvas move", decide)
     return Reply({"card": event.summary(), "x": x, "y": y}, [f"{event.summary()} is at ({x:g}, {y:g})."])
@@ -118,10 +119,15 @@ def _drawn(project: Project, kind: str, decide: Decide) -> Reply:
     return Reply(card.as_json(), [card_line(card)])
 
 
+def _card(project: Project, typed: str) -> str:
+    return require_no_secret(card_or_file(project, typed), project.redact)
+
+
 def _inside(project: Project, typed: str) -> str:
     checkout = project.checkout
     places = ((name, checkout.path(name)) for name in checkout.names_for(typed))
-    return next((name for name, path in places if checkout.contains(path) and os.path.exists(path)), "")
+    found = (name for name, path in places if checkout.contains(path) and os.path.exists(path))
+    return require_no_secret(next(found, ""), project.redact)
 
 
 def _redacted(project: Project, value: Any, depth: int) -> Any:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.ids import new_id
+from glass_cockpit.evidence.secret_names import require_no_secret
 from glass_cockpit.log.event import Event
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.records import Subject
@@ -43,7 +44,7 @@ def premise(
         known = old.grounds if old else []
         paths = [path for typed in grounds if (path := _ground(project, typed)) not in known]
         paths += known if status not in (None, "open") else []
-        resting = [card_or_file(project, typed) for typed in supports]
+        resting = [require_no_secret(card_or_file(project, typed), project.redact) for typed in supports]
         digests = {path: disk.digest(path) or "" for path in paths}
         return [
             PremiseUpdated(name, words, risk, status, project.optional_text(comment, "--comment"), resting, digests)
@@ -54,5 +55,5 @@ def premise(
 
 def _ground(project: Project, typed: str) -> str:
     if name := next(filter(project.ledger.disk.file, project.checkout.names_for(typed)), None):
-        return name
+        return require_no_secret(name, project.redact)
     raise Refused("file-not-found", f"The ground {typed} is not a file. Nothing was saved.", "Name a file that exists.")

@@ -5,6 +5,7 @@ import shlex
 from typing import Annotated
 
 from glass_cockpit.base.text import Line
+from glass_cockpit.changes.events import Aliases
 from glass_cockpit.evidence.events import FileRestored
 from glass_cockpit.evidence.restoring import Restoration, carry_out, plan_restore
 from glass_cockpit.log.event import Event
@@ -29,7 +30,8 @@ def restore(
 
     def decide() -> list[Event]:
         plans.append(plan := plan_restore(project.ledger, file, run))
-        return [] if plan.content is None else [FileRestored(plan.version.path, plan.version.run.run)]
+        name = Aliases(project.log.index, project.redact).to_log(plan.version.path)
+        return [] if plan.content is None else [FileRestored(name, plan.version.run.run)]
 
     def act() -> None:
         if (content := plans[-1].content) is not None:

@@ -11,6 +11,7 @@ from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.files import read_bytes, which
 from glass_cockpit.base.limits import PARSED_SOURCE_BYTES
 from glass_cockpit.base.text import Styled, count, shorten
+from glass_cockpit.evidence.secret_names import require_no_secret
 from glass_cockpit.graph.outside import ToolFailed, tool_seconds
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.review_wording import remark_lines
@@ -32,7 +33,7 @@ def review(project: Project, *, all_: Annotated[bool, Doc("Look at every line, c
     """
     project.require_project()
     notes = list(_ask_ocr(project))
-    findings, problems = review_project(project, whole=_every_file(project) if all_ else ())
+    findings, problems = review_project(project, whole=project_files(project) if all_ else ())
     claims = claims_by_finding(claims_in_doubt(project, findings))
     lines = [line for found in findings for line in remark_lines(found, claims.get(found, []))]
     lines += [(Styled("warn", "warn"), f" {path} {problem}") for path, problem in problems.items()]
@@ -44,10 +45,6 @@ def review(project: Project, *, all_: Annotated[bool, Doc("Look at every line, c
         "notes": notes,
     }
     return Reply(data, [*lines, f"{count(len(findings), 'finding')}. {silence}" if findings else clean, *notes])
-
-
-def _every_file(project: Project) -> list[str]:
-    return project_files(project)
 
 
 def _as_json(found: Remark, claims: list[str]) -> dict[str, Any]:
@@ -88,7 +85,10 @@ def add(
     """Record a finding of your own. It lasts as long as its line."""
 
     def finding() -> Remark:
-        text, name = project.text(message, "The message"), _file_with(project, path, line)
+        text, name = (
+            project.text(message, "The message"),
+            require_no_secret(_file_with(project, path, line), project.redact),
+        )
         return pinned(project, Remark("recorded", name, line, severity, text, by=project.actor.name))
 
     write(project, "review add", lambda: finding_events(project, [finding()]))

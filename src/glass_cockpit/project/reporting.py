@@ -66,7 +66,7 @@ def report_events(
     if not project.work:
         return []
 
-    edits = project.work.edits(project.work.unreported if paths is None else paths)
+    edits = project.work.as_logged(project.work.edits(project.work.unreported if paths is None else paths))
     starts = range(0, len(edits), _EDITS_AN_EVENT)
     return [ChangesReported(text, edits[start : start + _EDITS_AN_EVENT], why, task) for start in starts]
 
@@ -75,8 +75,8 @@ def notice_events(project: Project, paths: Sequence[str]) -> list[Event]:
     """Says who left these unreported, once for each version."""
     assert project.work
     edits = project.work.edits(paths[:_EDITS_AN_EVENT])
-    new = [edit for edit in edits if not project.log.index.names("noticed", f"{edit.path}\n{edit.content}")]
-    return [ChangesNoticed(new)] if new else []
+    new = [edit for edit in edits if not project.work.was_noticed(edit)]
+    return [ChangesNoticed(project.work.as_logged(new))] if new else []
 
 
 def changed_files(project: Project, typed: str) -> list[str]:

@@ -18,6 +18,7 @@ from glass_cockpit.project.baselines import Baselines
 from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import SEVERITIES, FindingsRecorded, Remark
 from glass_cockpit.review.reviewed import Reviewed, remarks_of
+lazy from glass_cockpit.changes.events import Aliases
 lazy from glass_cockpit.review.lines import Page, lines_of
 lazy from glass_cockpit.review.rules import Reviewer
 
@@ -163,6 +164,9 @@ def finding_events(project: Project, findings: Iterable[Remark]) -> list[Finding
         return []
     known = {found.identity for found in logged_findings(project)}
     new = [found for found in findings if found.identity not in known][:_MOST_LOGGED]
+    # A finding is of no use in the log without its file's name.
+    aliases = Aliases(project.log.index, project.redact)
+    new = [found for found in new if aliases.to_log(found.path) == found.path]
     redacted = [msgspec.structs.replace(found, message=project.redact(found.message)) for found in new]
     return [FindingsRecorded(redacted)] if new else []
 
