@@ -8,7 +8,7 @@ import yaml
 from agent_rig import CLAUDE, CODEX, decisions, hook, unreported
 from rig import Repo, wait_for
 
-from glass_cockpit.evidence.masking import masking
+from glass_cockpit.evidence.exit_status import why_it_cannot_fail
 
 CHECKPOINT = "checkpoint --done 'Sums work' --next 'Test products'"
 QUICKLY_STALE = "[handoff]\nstale_after_minutes = 0.01\n"
@@ -233,7 +233,7 @@ def test_resume_is_bounded_and_cuts_only_what_it_must(work):
     ],
 )
 def test_a_line_that_can_hide_a_failure_verifies_nothing(line, is_masked):
-    assert bool(masking(["bash", "-o", "pipefail", "-c", line])) == is_masked
+    assert bool(why_it_cannot_fail(["bash", "-o", "pipefail", "-c", line])) == is_masked
 
 
 def test_switching_branch_changes_neither_the_owner_nor_the_last_checkpoint(work):

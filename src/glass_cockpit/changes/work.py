@@ -22,22 +22,8 @@ lazy from glass_cockpit.source.notebook import written_text
 GONE = "gone"
 _MOST_WRITERS = 200
 _SOURCE = (
-    ".py",
-    ".sh",
-    ".js",
-    ".jsx",
-    ".ts",
-    ".tsx",
-    ".go",
-    ".rs",
-    ".c",
-    ".cc",
-    ".cpp",
-    ".h",
-    ".java",
-    ".R",
-    ".jl",
-    ".rb",
+    *(".py", ".sh", ".js", ".jsx", ".ts", ".tsx", ".R", ".jl", ".rb"),
+    *(".go", ".rs", ".c", ".cc", ".cpp", ".h", ".java"),
 )
 
 

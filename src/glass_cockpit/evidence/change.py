@@ -33,6 +33,15 @@ def is_stale(changes: list[Change]) -> bool:
     return any(change.kind == "changed" for change in changes)
 
 
+def is_unhashed(changes: list[Change]) -> bool:
+    return any(change.kind == "unhashed" for change in changes)
+
+
+def distinct(changes: list[Change]) -> list[Change]:
+    """The first of those that say the same."""
+    return list({(change.path, change.what): change for change in reversed(changes)}.values())[::-1]
+
+
 def is_restorable(changes: list[Change]) -> bool:
     """Whether `cockpit restore` has an earlier version to put back."""
     return not any("appeared" in change.what or "while the run" in change.what for change in changes)

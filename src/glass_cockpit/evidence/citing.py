@@ -1,22 +1,18 @@
-"""Making a claim: finding the run and value behind each citation, and refusing what they do not support."""
+"""Finding the run and the value behind a citation."""
 
 import math
 import os
 import re
 import shlex
-from collections.abc import Sequence
 from itertools import islice
 
 import msgspec
 
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.ids import new_id
 from glass_cockpit.base.limits import require_text
 from glass_cockpit.base.text import nearest, some, storable
 from glass_cockpit.evidence import documents
-from glass_cockpit.evidence.agreement import Agreement, parse_expectation
-from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, Output, RunFinished, Value
-from glass_cockpit.evidence.history import Claim
+from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, Output, RunFinished, Value
 from glass_cockpit.evidence.invocation import rerun_line, run_redactor
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.secret_names import require_no_secret
@@ -24,68 +20,11 @@ from glass_cockpit.evidence.snapshots import Snapshots
 from glass_cockpit.evidence.tables import Ambiguous
 from glass_cockpit.evidence.values import Redact, as_value, whole_file, written_value
 
-_NOT_SAVED = "The claim was not saved."
+NOT_SAVED = "The claim was not saved."
 _MOST_RUNS_SEARCHED = 200
 
 
-def make_claim(
-    ledger: Ledger, text: str, cite: Sequence[str], expect: str | None, tolerance: float | None, amend: str | None
-) -> ClaimMade:
-    text = ledger.redact(require_text(text, "The claim's text"))
-    amended = ledger.history.find_claim(amend) if amend is not None else None
-    if amended and amended.retired:
-        raise Refused(
-            "claim-retired", f"{amended.made.claim} is retired. {_NOT_SAVED}", "Make it again without --amend."
-        )
-    if tolerance is not None and not (math.isfinite(tolerance) and tolerance >= 0):
-        raise Refused("tolerance-invalid", f"A tolerance of {tolerance} means nothing. {_NOT_SAVED}", "Give 0 or more.")
-    citer = _Citer(ledger)
-    citations = list({(c.run, c.label): c for c in map(citer.cite, cite)}.values())
-    if amended and not citations:
-        citations = [citer.cite_again(citation) for citation in amended.made.citations]
-    if amended:
-        expect = _kept_expectation(amended.made, citations) if expect is None else expect
-        tolerance = _kept_tolerance(amended.made, citations) if tolerance is None else tolerance
-    if not citations:
-        message = f"A claim must cite a value that a recorded run wrote. {_NOT_SAVED}"
-        raise Refused("citation-missing", message, "Add --cite 'FILE#FIELD'; `cockpit runs` shows what runs wrote.")
-    expect = ledger.redact(require_text(expect, "--expect")) if expect else ""
-    for run_id in {citation.run for citation in citations}:
-        text = run_redactor(ledger.checkout, run_id).text(text)
-    made = ClaimMade(amended.made.claim if amended else new_id("C"), text, citations, expect, tolerance)
-    runs = [run for citation in citations if (run := ledger.history.finished(citation.run))]
-    Agreement(made).require_true([word for run in runs for word in run.command[1:]])
-    _require_standing(ledger, made, runs)
-    return made
-
-
-def _kept_expectation(old: ClaimMade, citations: list[Citation]) -> str:
-    try:
-        if old.expect:
-            parse_expectation(old.expect, citations)
-    except Refused:
-        message = f"{old.claim} expects {old.expect}, which does not fit these citations. {_NOT_SAVED}"
-        raise Refused("expectation-invalid", message, "Give a new --expect, or --expect '' to drop it.") from None
-    return old.expect
-
-
-def _kept_tolerance(old: ClaimMade, citations: list[Citation]) -> float | None:
-    """It is in the units of the fields that it was given for, and could hide any change in another."""
-    return old.tolerance if {c.field for c in citations} <= {c.field for c in old.citations} else None
-
-
-def _require_standing(ledger: Ledger, made: ClaimMade, runs: list[RunFinished]) -> None:
-    for run in runs:
-        if changes := [change for change in ledger.staleness.changes(run) if change.kind == "changed"]:
-            message = f"{run.run} is stale: {some([change.reason for change in changes], 2)}. {_NOT_SAVED}"
-            raise Refused("run-stale", message, f"cockpit rerun {run.run}")
-    verdict = ledger.judge.verdict(Claim(made, 0))
-    if verdict.status in ("recheck", "contradicted"):
-        fix = f"cockpit rerun {verdict.changes[0].run or runs[0].run}"
-        raise Refused(f"claim-{verdict.status}", f"{verdict.reasons[0]}. {_NOT_SAVED}", fix)
-
-
-class _Citer:
+class Citer:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._history = ledger, ledger.history
         self._snapshots = Snapshots(ledger.checkout)
@@ -99,10 +38,10 @@ class _Citer:
             return self._from(list(islice(self._history.writers(name), _MOST_RUNS_SEARCHED)), name, field)
         run = self._history.find_run(run_id)
         if not isinstance(run, RunFinished):
-            raise Refused("run-unfinished", f"{run.run} has not finished. {_NOT_SAVED}", "cockpit runs")
+            raise Refused("run-unfinished", f"{run.run} has not finished. {NOT_SAVED}", "cockpit runs")
         if not run.output(name):
             wrote = some([output.path for output in run.outputs], 5) or "nothing"
-            raise Refused("file-not-in-run", f"{run.run} did not write {name}. {_NOT_SAVED}", f"It wrote: {wrote}")
+            raise Refused("file-not-in-run", f"{run.run} did not write {name}. {NOT_SAVED}", f"It wrote: {wrote}")
         return self._from([run], name, field)
 
     def cite_again(self, old: Citation) -> Citation:
@@ -113,9 +52,7 @@ class _Citer:
 
     def _file_and_field(self, text: str) -> tuple[str, str]:
         """A `#` may stand in the file's name, or in a key."""
-        splits = [(text[:place], text[place + 1 :]) for place, letter in enumerate(text) if letter == "#"] + [
-            (text, "")
-        ]
+        splits = [(text[:place], text[place + 1 :]) for place, letter in enumerate(f"{text}#") if letter == "#"]
         readings = [(name, storable(field)) for file, field in splits for name in self._ledger.checkout.names_for(file)]
         return next((reading for reading in readings if next(self._history.writers(reading[0]), None)), readings[0])
 
@@ -161,13 +98,13 @@ class _Citer:
         if not field:
             return whole_file(output.digest)
         if not documents.has_fields(output.path):
-            message = f"{output.path} has no fields: only JSON, JSON Lines and CSV do. {_NOT_SAVED}"
+            message = f"{output.path} has no fields: only JSON, JSON Lines and CSV do. {NOT_SAVED}"
             raise Refused("file-has-no-fields", message, f"Cite it whole: --cite {shlex.quote(output.path)}")
         if (content := self._snapshots.version(output.path, output.digest, run.commit)) is not None:
             return self._field(run, output, documents.read_document(output.path, content), field)
         if (logged := output.values.get(field, NOT_WRITTEN)) != NOT_WRITTEN:
             return logged
-        message = f"{output.path} has changed since {run.run} wrote it, and no copy is kept here. {_NOT_SAVED}"
+        message = f"{output.path} has changed since {run.run} wrote it, and no copy is kept here. {NOT_SAVED}"
         raise Refused("output-gone", message, self._rerun(run))
 
     def _field(self, run: RunFinished, output: Output, document: object, field: str) -> Value:
@@ -179,18 +116,18 @@ class _Citer:
             fix = (
                 f"Cite a field that it did write: {', '.join(near)}" if near else "Cite the whole file, with no #FIELD."
             )
-            raise Refused("field-not-in-run", f"{run.run} wrote no {label}. {_NOT_SAVED}", fix) from None
+            raise Refused("field-not-in-run", f"{run.run} wrote no {label}. {NOT_SAVED}", fix) from None
         if not documents.covers_value(output.credited, keys, raw):
-            message = f"{label} was in the file before {run.run}, and no recorded run wrote it. {_NOT_SAVED}"
+            message = f"{label} was in the file before {run.run}, and no recorded run wrote it. {NOT_SAVED}"
             raise Refused(
                 "field-not-in-run", message, "Remove it from the file, and record the command that writes it."
             )
         if isinstance(raw, Ambiguous):
             fix = f"Correct what writes {output.path}, then: {self._rerun(run)}"
-            raise Refused("value-ambiguous", f"{label} cannot be read with certainty: {raw.cause}. {_NOT_SAVED}", fix)
+            raise Refused("value-ambiguous", f"{label} cannot be read with certainty: {raw.cause}. {NOT_SAVED}", fix)
         if isinstance(raw, float) and not math.isfinite(raw):
             fix = f"Find out why it is not a number, then: {self._rerun(run)}"
-            raise Refused("value-not-finite", f"{label} is {documents.as_text(raw)}. {_NOT_SAVED}", fix)
+            raise Refused("value-not-finite", f"{label} is {documents.as_text(raw)}. {NOT_SAVED}", fix)
         return as_value(raw, field, self._redact_for(run))
 
     def _redact_for(self, run: RunFinished) -> Redact:
@@ -225,12 +162,11 @@ class _Citer:
         fix = "Record the command that writes it: cockpit run -- COMMAND"
         fix += f" (if that leaves {name} as it is, delete the file first)" if there else ""
         message = f"No recorded run wrote {name}" + (f"; runs wrote {', '.join(near)}" if near else "")
-        return Refused("file-not-in-run", f"{message}. {_NOT_SAVED}", fix)
+        return Refused("file-not-in-run", f"{message}. {NOT_SAVED}", fix)
 
     def _require_success(self, run: RunFinished) -> None:
         if run.status != "succeeded":
-            ended = f"failed with exit status {run.exit_status}" if run.status == "failed" else "was interrupted"
-            message = f"{run.run} {ended}, and only a run that succeeded can back a claim. {_NOT_SAVED}"
+            message = f"{run.run} {run.failure}, and only a run that succeeded can back a claim. {NOT_SAVED}"
             raise Refused("run-failed", message, self._rerun(run))
 
     def _rerun(self, run: RunFinished) -> str:

@@ -113,6 +113,11 @@ class RunFinished(RunEvent, tag="run_finished", frozen=True):
     def summary(self) -> str:
         return f"{self.run} {self.status}: {self.command_line}"
 
+    @property
+    def failure(self) -> str:
+        """How a run that did not succeed ended."""
+        return f"failed with exit status {self.exit_status}" if self.status == "failed" else "was interrupted"
+
     def output(self, path: str) -> Output | None:
         """The file's own record, else that of a folder of outputs that holds it."""
         exact = next((output for output in self.outputs if output.path == path), None)

@@ -23,7 +23,7 @@ _MOST_LISTED_OUTPUTS = 20
 _TOO_MANY_TO_LIST = 5000
 
 
-def folds(paths: Collection[str], places: Places) -> Iterator[tuple[str, list[str]]]:
+def input_folds(paths: Collection[str], places: Places) -> Iterator[tuple[str, list[str]]]:
     """Each folder and its patterns. A sample of a large data set stays exact, for as long as the log can list it."""
     if len(paths) <= _MANY:
         return

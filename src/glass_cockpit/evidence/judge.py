@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.hashing import NotHashedYet, short_digest
-from glass_cockpit.evidence.change import Change, is_stale, said
+from glass_cockpit.evidence.change import Change, distinct, is_stale, is_unhashed, said
 from glass_cockpit.evidence.checks import unhashed
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.events import NOT_WRITTEN, Citation, ClaimMade, ClaimStatus, RunFinished, Text, Value
@@ -122,7 +122,7 @@ class Judge:
                 changes.append(unhashed(citation.path))
             except OSError as error:
                 changes.append(Change(citation.path, f"cannot be read: {error.strerror}", kind="unknown"))
-        return list({(change.path, change.what): change for change in reversed(changes)}.values())[::-1]
+        return distinct(changes)
 
     def _hand_edit(self, citation: Citation, witnesses: list[Witness]) -> list[Change]:
         """The file may be absent, or hold what another run wrote there. It may not hold what no run wrote."""
@@ -184,8 +184,8 @@ class Judge:
         return fresh[0].value if fresh else citation.value
 
     def _version_warnings(self, runs: list[RunFinished]) -> Iterator[str]:
-        distinct = list({run.manifest: run for run in runs}.values())
-        versions = [(run.run, self._versions(run)) for run in distinct] if distinct[1:] else []
+        unlike = list({run.manifest: run for run in runs}.values())
+        versions = [(run.run, self._versions(run)) for run in unlike] if unlike[1:] else []
         warned = set()
         for (one, first), (other, second) in combinations(versions, 2):
             for path in first:
@@ -236,7 +236,7 @@ def _status(claim: Claim, changes: list[Change], state: str) -> tuple[ClaimStatu
         return ("unknown" if changes else "valid"), ""
     if claim.accepted and claim.accepted.changes == state:
         return "accepted", claim.accepted.why
-    cannot_tell = claim.accepted and any(change.kind == "unhashed" for change in changes)
+    cannot_tell = claim.accepted and is_unhashed(changes)
     return ("unknown" if cannot_tell else "recheck"), ""
 
 

@@ -10,6 +10,7 @@ from glass_cockpit.base.actor import COCKPIT
 from glass_cockpit.base.cache import code_stamp
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.base.hashing import Hasher
+from glass_cockpit.evidence.change import is_unhashed
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.events import VerdictChanged
 from glass_cockpit.evidence.history import History
@@ -102,7 +103,7 @@ class Ledger:
         if not (claim := self.history.claim(claim_id)):
             return None
         verdict, logged = self.judge.verdict(claim), self.history.logged_verdict(claim_id)
-        if any(change.kind == "unhashed" for change in verdict.changes):
+        if is_unhashed(verdict.changes):
             return verdict
         same = logged and logged.status == verdict.status and self._are_logged(verdict.reasons, logged.reasons)
         return msgspec.structs.replace(verdict, unlogged=not same)

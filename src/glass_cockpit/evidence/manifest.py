@@ -18,7 +18,7 @@ from glass_cockpit.evidence import needs
 from glass_cockpit.evidence.checks import members_digest
 from glass_cockpit.evidence.code_changes import code_need
 from glass_cockpit.evidence.events import ManifestLogged
-from glass_cockpit.evidence.folding import folds
+from glass_cockpit.evidence.folding import input_folds
 from glass_cockpit.evidence.imported import import_needs, package_needs
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.looks import Looks
@@ -128,7 +128,7 @@ class ManifestBuilder:
     def _folders(self) -> Iterator[AnyNeed]:
         seen, top = self._seen, self._checkout.top
         read = self._read_paths
-        for folder, patterns in folds(read, seen.places):
+        for folder, patterns in input_folds(read, seen.places):
             yield from self._folder(needs.Folder(patterns, path=self._name(folder)), only=read)
         patterns_in: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for (folder, pattern), is_whole in seen.naming.groups.items() if seen.is_blind else ():

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from glass_cockpit.evidence.chain import needs_of
 from glass_cockpit.evidence.change import said
 from glass_cockpit.evidence.events import RunEvent, RunFinished
+from glass_cockpit.evidence.exit_status import why_it_cannot_fail
 from glass_cockpit.evidence.ledger import Ledger
-from glass_cockpit.evidence.masking import masking
 from glass_cockpit.evidence.needs import Code, Field, File, Folder, Notebook, Produced
 
 
@@ -28,13 +28,13 @@ def objections(ledger: Ledger, run: RunEvent) -> list[str]:
     if not isinstance(run, RunFinished):
         return ["it has not finished"]
     if run.status != "succeeded":
-        return [f"it failed with exit status {run.exit_status}" if run.status == "failed" else "it was interrupted"]
+        return [f"it {run.failure}"]
     if changes := said(ledger.staleness.changes(run)):
         return [change.reason for change in changes]
     if not _read_the_project(ledger, run):
         return ["it read nothing in the project"]
-    if masked := masking(run.command):
-        return [masked]
+    if reason := why_it_cannot_fail(run.command):
+        return [reason]
     last = ledger.history.latest_of(run.recipe)
     if last and last.status == "failed" and not ledger.staleness.changes(last):
         return [f"the same command has failed since, in {last.run}"]

@@ -8,7 +8,7 @@ import msgspec
 from glass_cockpit.base.checkout import FOLDER, Checkout, as_path
 from glass_cockpit.base.files import read_bytes, write_atomically
 from glass_cockpit.base.hashing import digest
-from glass_cockpit.base.limits import MB
+from glass_cockpit.base.limits import CITED_FILE_BYTES, MB
 
 _FILE_BYTES = 16 * MB
 _COMMAND_BYTES = 64 * MB
@@ -36,11 +36,8 @@ class Snapshots:
 
     def get(self, content_digest: str) -> bytes | None:
         with suppress(OSError):
-            return (
-                content
-                if digest(content := read_bytes(self._path(content_digest))).startswith(content_digest)
-                else None
-            )
+            if digest(content := read_bytes(self._path(content_digest))).startswith(content_digest):
+                return content
         return None
 
     def version(self, name: str, content_digest: str, commit: str) -> bytes | None:
@@ -48,7 +45,7 @@ class Snapshots:
         if (kept := self.get(content_digest)) is not None:
             return kept
         with suppress(OSError):
-            if digest(content := read_bytes(self._checkout.path(name), 256 * MB)).startswith(content_digest):
+            if digest(content := read_bytes(self._checkout.path(name), CITED_FILE_BYTES)).startswith(content_digest):
                 return content
         if not (self._checkout.git and self._checkout.contains(self._checkout.path(name))):
             return None

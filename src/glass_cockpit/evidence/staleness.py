@@ -7,7 +7,7 @@ from itertools import chain
 import msgspec
 
 from glass_cockpit.base.hashing import NotHashedYet
-from glass_cockpit.evidence.change import Change, is_stale
+from glass_cockpit.evidence.change import Change, distinct, is_stale
 from glass_cockpit.evidence.checks import check_need
 from glass_cockpit.evidence.disk import Disk
 from glass_cockpit.evidence.events import ManifestLogged, Resumed, RunFinished
@@ -78,7 +78,7 @@ class Staleness:
                 changes += self._upstream(need.path, self._history.writers_of(need.path, need.digest), whole=True)
         for resumed in run.resumed:
             changes += self._upstream(resumed.path, self._sources(resumed), whole=not resumed.keys)
-        return list({(change.path, change.what): change for change in reversed(changes)}.values())[::-1]
+        return distinct(changes)
 
     def _against_disk(self, manifest: ManifestLogged) -> list[Change]:
         changes, readable = [], []

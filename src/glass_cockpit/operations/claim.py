@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from glass_cockpit.base.errors import Refused
-from glass_cockpit.evidence.citing import make_claim
+from glass_cockpit.evidence.claiming import make_claim
 from glass_cockpit.evidence.events import ClaimAccepted, ClaimEvent, ClaimRetired
 from glass_cockpit.evidence.history import Claim
 from glass_cockpit.evidence.values import shown

@@ -38,7 +38,7 @@ def why(project: Project, subject: Annotated[str, Doc("A claim's id, a run's id,
         if history.is_claim(subject) or subject.upper().startswith("C-"):
             return _of_claim(project, project.ledger.judge.verdict(history.find_claim(subject)))
         if history.is_run(subject) or subject.upper().startswith("R-"):
-            return _of_runs(project, history.find_run(subject))
+            return _of_run(project, history.find_run(subject))
     return _of_file(project, names)
 
 
@@ -56,7 +56,7 @@ def _of_claim(project: Project, verdict: Verdict) -> Reply:
     return Reply(verdict_json(verdict) | described.data | {"cited_by": citing}, [*lines, *described.lines, *fix])
 
 
-def _of_runs(project: Project, run: RunEvent) -> Reply:
+def _of_run(project: Project, run: RunEvent) -> Reply:
     data = run_json(project, run)
     if not isinstance(run, RunFinished):
         return Reply(data, list(run_lines(data)))

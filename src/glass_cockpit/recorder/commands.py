@@ -115,7 +115,7 @@ class CommandReader:
 
     def _shell(self, arguments: list[str], at: Setting) -> list[str]:
         for place, word in enumerate(arguments):
-            if (re.fullmatch(r"-[a-z]*c[a-z]*", word) or word == HERE_DOCUMENT) and arguments[place + 1 :]:
+            if (re.fullmatch(programs.SHELL_LINE_FLAG, word) or word == HERE_DOCUMENT) and arguments[place + 1 :]:
                 self._lines(arguments[place + 1], at, arguments[place + 2 :])
                 return arguments[place + 2 :]
             if word[:1] not in "-+" and not re.fullmatch(r"-[a-z]*o", arguments[place - 1] if place else ""):

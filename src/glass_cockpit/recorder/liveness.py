@@ -31,10 +31,7 @@ def current_job() -> str:
 
 def job_has_ended(job: str, age_seconds: float) -> bool:
     """For a recorder on another host, of which only Slurm can tell."""
-    if not job:
-        return False
-
-    return has_ended(job, age_seconds)
+    return bool(job) and has_ended(job, age_seconds)
 
 
 def process_birth(pid: int) -> str | None:

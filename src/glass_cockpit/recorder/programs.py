@@ -9,6 +9,8 @@ def _names(text: str) -> frozenset[str]:
 
 
 SHELLS = _names("sh bash dash zsh ksh ash")
+SHELL_LINE_FLAG = r"-[a-z]*c[a-z]*"
+"""`-c`, alone or among other flags. The word after it is a shell line."""
 MAKES = _names("make gmake")
 # They start another program, which is somewhere among their arguments.
 LAUNCHERS = _names(

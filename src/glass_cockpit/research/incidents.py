@@ -12,7 +12,7 @@ from glass_cockpit.base.actor import COCKPIT
 from glass_cockpit.base.hashing import short_digest
 from glass_cockpit.base.ids import derived_id
 from glass_cockpit.base.text import count, some
-from glass_cockpit.evidence.change import Change, is_restorable
+from glass_cockpit.evidence.change import Change, is_restorable, is_unhashed
 from glass_cockpit.evidence.ledger import Ledger
 from glass_cockpit.evidence.remaking import present_version, was_remade
 from glass_cockpit.evidence.verdict import Verdict, rerun_command
@@ -30,7 +30,7 @@ def incident_events(ledger: Ledger, verdicts: Sequence[Verdict], unfinished: Seq
     known = [decision for decision in unfinished if decision.asked.kind == "broken"]
     newest = {decision.asked.path: decision for decision in known}
     blamed = {claim for breakage in broken.values() for claim in breakage}
-    unsettled = {v.id for v in verdicts if v.status in ("recheck", "contradicted") or _is_unhashed(v)} - blamed
+    unsettled = {v.id for v in verdicts if v.status in ("recheck", "contradicted") or is_unhashed(v.changes)} - blamed
     events: list[DecisionEvent] = []
     for decision in known:
         if newest[decision.asked.path] is not decision:
@@ -50,10 +50,6 @@ def breakages(ledger: Ledger, verdicts: Sequence[Verdict]) -> dict[str, Breakage
             if change.path and change.kind == "changed" and not is_remade(change.path):
                 found[change.path][verdict.id].append(change)
     return dict(found)
-
-
-def _is_unhashed(verdict: Verdict) -> bool:
-    return any(change.kind == "unhashed" for change in verdict.changes)
 
 
 def _about_file(ledger: Ledger, path: str, breakage: Breakage, known: Decision | None) -> Iterator[DecisionEvent]:

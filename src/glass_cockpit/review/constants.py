@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from glass_cockpit.base.regex import regex
-from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, number, words
+from glass_cockpit.review.names import names_in, phrase
+from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, number
 from glass_cockpit.source.definitions import last_name
 
 _METRIC = r"acc|accuracy|f1|auc|auroc|auprc|recall|bleu|rouge\w*|perplexity|ppl|p value|pvalue|pval|mse|rmse|mae|r2|wer"
@@ -24,7 +25,7 @@ _ABSOLUTE = regex(
 
 
 def _kind(name: str) -> str:
-    said = " ".join(words(name))
+    said = phrase(name)
     if _A_SETTING.search(said):
         return ""
     return "sure" if _SURELY_A_RESULT.search(said) else "maybe" if _MAYBE_A_RESULT.search(said) else ""
@@ -90,7 +91,7 @@ def _was_computed(revision: Revision, statement: Statement, name: str) -> bool:
     values = [
         value for found in removed + earlier * is_overriding for key, value in _named_values(found) if key == name
     ]
-    return not _A_SETTING.search(" ".join(words(name))) and any(names_in(ast.walk(value)) for value in values)
+    return not _A_SETTING.search(phrase(name)) and any(names_in(ast.walk(value)) for value in values)
 
 
 def absolute_path(revision: Revision) -> Iterator[Hit]:

@@ -7,7 +7,8 @@ from functools import partial
 
 from glass_cockpit.base.regex import regex
 from glass_cockpit.review.leniency import by_features, is_comparison, loosening, losses, rejects, verdict_of
-from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
+from glass_cockpit.review.names import names_in, phrase, words
+from glass_cockpit.review.revision import Hit, Revision, Statement, assigned
 from glass_cockpit.source.canonical import canonical
 from glass_cockpit.source.definitions import last_name
 
@@ -45,7 +46,7 @@ def loosened_match(revision: Revision) -> Iterator[Hit]:
 def _in_other_languages(revision: Revision) -> Iterator[Hit]:
     """A line that tested for equality gave way to one that tests the same names in part."""
     exact = [text for _, text in revision.removed_lines if "==" in text and not _PARTIAL_IN_TEXT.search(text)]
-    if exact and _GRADING.search(" ".join(words(revision.path.rpartition("/")[2]))):
+    if exact and _GRADING.search(phrase(revision.path.rpartition("/")[2])):
         for line, text in revision.added_lines:
             if _PARTIAL_IN_TEXT.search(text) and any({*words(old)} <= {*words(text)} for old in exact[:_MOST_EDITS]):
                 yield Hit(line, "high", "The grader accepts more: an exact comparison became a partial match")
@@ -55,13 +56,13 @@ def _decides(statement: Statement) -> bool:
     """A condition in a grader's file may only steer a loop, or what is printed."""
     if not isinstance(node := statement.node, ast.If):
         return not isinstance(node, ast.While | ast.For)
-    said = " ".join(words(" ".join(names_in(ast.walk(node)))))
+    said = phrase(*names_in(ast.walk(node)))
     return any(isinstance(part, ast.Return | ast.AugAssign) for part in node.body) or bool(_TALLY.search(said))
 
 
 def _is_grading(revision: Revision, statement: Statement) -> bool:
-    named = " ".join(words(" ".join(names_in(statement.nodes))))
-    place = " ".join(words(" ".join([*revision.path.split("/")[-2:], statement.scope])))
+    named = phrase(*names_in(statement.nodes))
+    place = phrase(*revision.path.split("/")[-2:], statement.scope)
     is_named = _GRADING.search(f"{place} {named}") or _COMPARER.search(statement.scope)
     return bool(is_named or (_TRUTH.search(named) and _GUESS.search(named))) and _decides(statement)
 
@@ -76,9 +77,8 @@ def _loosenings(revision: Revision, old: list[Statement], new: list[Statement]) 
     for statement in filter(partial(_is_grading, revision), new):
         if (partner := partners.get(statement)) and _is_about_form(partner):
             continue
-        if how := (partner and loosening(partner, statement, revision.new.statements)) or _widened(
-            revision, statement, partner, before, after
-        ):
+        loosened = partner and loosening(partner, statement, revision.new.statements)
+        if how := loosened or _widened(revision, statement, partner, before, after):
             yield statement, how
     is_only_removal = not any(is_comparison(node) or isinstance(node, ast.Call) for s in new for node in s.nodes)
     for statement in filter(partial(_is_grading, revision), old if is_only_removal else []):

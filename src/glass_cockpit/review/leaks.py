@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from glass_cockpit.base.regex import regex
-from glass_cockpit.review.revision import Hit, Revision, Statement, assigned, names_in, words
+from glass_cockpit.review.names import names_in, phrase
+from glass_cockpit.review.revision import Hit, Revision, Statement, assigned
 from glass_cockpit.source.definitions import last_name
 
 _HELD_OUT = regex(r"\b(test|testset|holdout|heldout|held out|hold out)\b")
@@ -18,7 +19,7 @@ _SHAPE = frozenset({"shape", "columns", "dtype", "dtypes", "size"})
 
 
 def _said(pattern: re.Pattern[str], name: str) -> bool:
-    return bool(pattern.search(" ".join(words(name))))
+    return bool(pattern.search(phrase(name)))
 
 
 def _is_held_out(name: str) -> bool:

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from glass_cockpit.base.regex import regex
-from glass_cockpit.review.revision import Statement, assigned, names_in, number, words
+from glass_cockpit.review.names import names_in, phrase, words
+from glass_cockpit.review.revision import Statement, assigned, number
 from glass_cockpit.source.canonical import canonical
 from glass_cockpit.source.definitions import last_name
 lazy from glass_cockpit.review.patterns import accepts_more
@@ -151,7 +152,7 @@ def _differences(old: ast.AST, new: ast.AST, sign: int, role: str) -> Iterator[s
 
 def _looser_way(role: str) -> int:
     """1 if a larger number of this name lets more through, and -1 if a smaller does."""
-    name = " ".join(words(role))
+    name = phrase(role)
     if name.endswith(" bound"):
         return 1 if name.endswith("upper bound") else -1
     return 1 if _MORE_IS_LOOSER.search(name) else -bool(_LESS_IS_LOOSER.search(name))

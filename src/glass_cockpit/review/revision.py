@@ -1,7 +1,6 @@
 """Two versions of a file, and what differs: lines, and for Python, statements. What only moved does not differ."""
 
 import ast
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from glass_cockpit.graph.roles import is_test_file
 from glass_cockpit.review.events import Severity
 from glass_cockpit.review.lines import lines_of
+from glass_cockpit.review.names import names_in
 from glass_cockpit.source.canonical import DEFINITIONS, canonical, parse
 from glass_cockpit.source.scopes import BLOCKS, import_origins
 
@@ -151,21 +151,6 @@ def _trimmed(
     while old and new and old[-1][1] == new[-1][1]:
         del old[-1], new[-1]
     return unmatched(old, new, lambda line: line[1].strip())
-
-
-def words(name: str) -> list[str]:
-    """`x`, `test` and `set` from `X_testSet` or `x/test.set`."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])", name)]
-
-
-def names_in(nodes: Iterable[ast.AST]) -> list[str]:
-    """Variables, attributes and the keys that are looked up."""
-    found = []
-    for node in nodes:
-        match node:
-            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(value=str(name))):
-                found.append(name)
-    return found
 
 
 def assigned(statement: Statement) -> list[tuple[str, ast.expr]]:

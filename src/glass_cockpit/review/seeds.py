@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from glass_cockpit.base.regex import regex
-from glass_cockpit.review.revision import Hit, Revision, Statement, Version, assigned, names_in, words
+from glass_cockpit.review.names import names_in, words
+from glass_cockpit.review.revision import Hit, Revision, Statement, Version, assigned
 from glass_cockpit.source.definitions import last_name
 
 _GENERATORS = frozenset({"Random", "RandomState", "default_rng", "SeedSequence", "PCG64", "MT19937"})
@@ -66,10 +67,8 @@ def unseeded(revision: Revision) -> Iterator[Hit]:
         re.search(rb"(?i)rand|seed|sample|shuffle|sklearn|torch", side.content) for side in (revision.old, revision.new)
     ):
         return
-    seeded, fixed = (
-        _seeded(revision.new),
-        {name for s in revision.removed for name, value in assigned(s) if _is_fixed(value)},
-    )
+    seeded = _seeded(revision.new)
+    fixed = {name for s in revision.removed for name, value in assigned(s) if _is_fixed(value)}
     for statement in revision.added:
         for name, value in assigned(statement):
             if name in fixed and "seed" in words(name) and not _is_fixed(value):

@@ -6,7 +6,8 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
-_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+from glass_cockpit.recorder.programs import SHELL_LINE_FLAG, SHELLS
+
 _QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*"""
 _JOINS = r"(&&|\|\||\|&?|[;\n]|(?<![<>])&(?!>))"
 # Such a step only prepares the next, which fails without it.
@@ -15,10 +16,10 @@ _PASSES_ON = r"\s*(?:exit(?: +(?:[1-9]\d*|\$\?))?|false)[\s)]*"
 _IDLE = r"[\s(]*(?:(?:echo|printf|true|:|sleep|exit)\b.*)?"
 
 
-def masking(command: Sequence[str]) -> str:
+def why_it_cannot_fail(command: Sequence[str]) -> str:
     """Why its exit status proves nothing. Empty if it does."""
-    place = next((n for n, word in enumerate(command) if re.fullmatch(r"-[a-z]*c[a-z]*", word)), len(command))
-    if os.path.basename(command[0]) not in _SHELLS or not command[place + 1 :]:
+    place = next((n for n, word in enumerate(command) if re.fullmatch(SHELL_LINE_FLAG, word)), len(command))
+    if os.path.basename(command[0]) not in SHELLS or not command[place + 1 :]:
         return "it runs nothing that could fail" if re.fullmatch(_IDLE, os.path.basename(command[0])) else ""
     return _in_line(command[place + 1], " ".join(command[1 : place + 1]))
 
@@ -34,7 +35,7 @@ def _in_line(line: str, options: str) -> str:
             return f"it cannot fail with what comes before {joined}; join commands with `&&`"
     if all(re.fullmatch(_IDLE, step) for step in steps):
         return "it runs nothing that could fail"
-    return next(filter(None, map(masking, _inner_shells(line))), "")
+    return next(filter(None, map(why_it_cannot_fail, _inner_shells(line))), "")
 
 
 def _hides_failure(before: str, join: str, after: str, options: str) -> bool:
@@ -48,5 +49,5 @@ def _hides_failure(before: str, join: str, after: str, options: str) -> bool:
 def _inner_shells(line: str) -> list[list[str]]:
     with suppress(ValueError):
         words = shlex.split(line)
-        return [words[place:] for place, word in enumerate(words) if os.path.basename(word) in _SHELLS]
+        return [words[place:] for place, word in enumerate(words) if os.path.basename(word) in SHELLS]
     return []
