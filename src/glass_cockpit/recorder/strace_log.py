@@ -141,7 +141,7 @@ def _joined_lines(log: str) -> list[list[str]]:
                 continue
             pid, time, resumed, name, text = found.groups()
             if text.endswith("...>") and (unfinished := _UNFINISHED.fullmatch(text)):
-                begun[pid] = [pid, time, name, unfinished[1]]
+                begun[pid] = [pid, time, name or resumed, unfinished[1]]
                 # A child's calls can come before the fork that made it returns, so a fork stands where it began.
                 calls += [begun[pid]] if name in _FORKS else []
             elif not resumed:
