@@ -260,9 +260,15 @@ def test_start_shows_what_an_agent_left_with_no_checkpoint(work):
     assert all(part in said for part in ("Build a calculator", "rate_limit", "calc.py"))
 
 
-def test_a_checkpoint_does_not_report_what_predates_its_session(study):
+def test_neither_a_checkpoint_nor_a_close_reports_what_predates_its_session(study):
     study.edit("grade.py", "73", "74")
     hook(study, "session-start", source="startup")
     study.cockpit("start Docs", env=CLAUDE)
     study.write("README.md", "new")
     assert study.json(CHECKPOINT, env=CLAUDE)["reported"] == ["README.md"] and "grade.py" in unreported(study)
+
+    study.cockpit("init --only sessions --agents none --no-hooks")
+    study.write("README.md", "newer")
+    study.write("session-logs/24-01-01-001-docs.md", "The README is written.")
+    study.cockpit("close --park", env=CLAUDE)
+    assert unreported(study).endswith("no report: grade.py")

@@ -13,7 +13,7 @@ from glass_cockpit.base.text import storable
 from glass_cockpit.fleet.folder import private_folder
 from glass_cockpit.fleet.yaml_files import Unreadable, parse_fields
 from glass_cockpit.sessions.frontmatter import Broken
-from glass_cockpit.sessions.frontmatter_yaml import entries
+from glass_cockpit.sessions.frontmatter_yaml import entries, with_value
 
 _BOM = "\ufeff"
 
@@ -42,8 +42,7 @@ def set_fields(root: str, path: str, values: Mapping[str, str]) -> None:
         for key, value in values.items():
             spelled = as_yaml([value], flow=True).strip()[1:-1]
             if entry := entries(text).get(key):
-                old = text[entry.start : entry.end].rstrip()
-                text = text[: entry.start] + (spelled if old else f" {spelled}") + text[entry.start + len(old) :]
+                text = with_value(text, entry, spelled)
             else:
                 text = _with_lines(text, len(text), f"{key}: {spelled}\n")
         return text

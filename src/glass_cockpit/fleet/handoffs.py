@@ -5,7 +5,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from glass_cockpit.base.clock import ago, seconds_since, utc_time
-from glass_cockpit.fleet.yaml_files import Fields, Unreadable
+from glass_cockpit.base.findings import Finding
+from glass_cockpit.fleet.folder import Entry
+from glass_cockpit.fleet.inspecting import Inspection
+from glass_cockpit.fleet.probe import Folder
+from glass_cockpit.fleet.yaml_files import Fields, Unreadable, parse_fields, read_fields
 
 
 class Note(NamedTuple):
@@ -79,3 +83,19 @@ def _time(fields: Fields, key: str) -> str:
     except ValueError, OverflowError:
         raise fields.wrong(key, "must be a time such as 2027-01-05T09:30:00Z") from None
     return ""
+
+
+def newest_note(entry: Entry, folder: Folder, inspection: Inspection | None) -> tuple[Note | None, list[Finding]]:
+    """Of those in the fleet folder and the checkout. A checkout's log stands in for the view of it."""
+    texts = {f"{folder['path']}/{name}": text for name, text in folder["handoffs"].items()}
+    if logged := inspection and inspection.handoff:
+        texts[f"{folder['path']}/.cockpit/HANDOFF.yml"] = logged
+    notes, faults = [], []
+    for path, text in [(f"projects/{entry.slug}/HANDOFF.yml", None), *texts.items()]:
+        try:
+            fields = read_fields(f"{entry.folder}/HANDOFF.yml") if text is None else parse_fields(text.encode())
+            if note := read_note(fields):
+                notes.append(note._replace(is_silent=inspection.is_silent) if inspection and text == logged else note)
+        except Unreadable as fault:
+            faults.append(fault.finding(path))
+    return max(notes, key=lambda note: note.at, default=None), faults

@@ -12,7 +12,7 @@ from glass_cockpit.base.text import storable
 from glass_cockpit.fleet.editing import as_yaml, create_folder, set_fields, writing
 from glass_cockpit.fleet.folder import Fleet, subfolders
 from glass_cockpit.fleet.registering import create_project, taken_slugs
-from glass_cockpit.fleet.yaml_files import Unreadable, read_fields
+from glass_cockpit.fleet.yaml_files import Unreadable, read_fields, refusal_for
 
 STATUSES = ("idea", "planning", "ready", "graduated", "archived")
 
@@ -50,7 +50,7 @@ def find_idea(fleet: Fleet, typed: str) -> Idea:
     if not (idea := next((idea for idea in read_ideas(fleet) if idea.id.lower() in spellings), None)):
         raise Refused("idea-not-found", f"There is no idea {typed!r}. Nothing was changed.", "cockpit fleet idea list")
     if idea.fault:
-        raise Refused(idea.fault.rule, f"{idea.fault.message}. Nothing was changed.", idea.fault.fix or "")
+        raise refusal_for(idea.fault)
     return idea
 
 

@@ -7,14 +7,13 @@ from functools import partial
 lazy import yaml
 
 from glass_cockpit.base.checkout import FOLDER, Checkout
-from glass_cockpit.base.errors import Refused
-from glass_cockpit.base.files import is_under, read_bytes, write_atomically
+from glass_cockpit.base.files import is_under, write_atomically
 from glass_cockpit.fleet.documents import read_document
 from glass_cockpit.fleet.editing import as_yaml
 from glass_cockpit.fleet.handoffs import Note, read_note
-from glass_cockpit.fleet.yaml_files import Unreadable, read_fields
+from glass_cockpit.fleet.yaml_files import Unreadable, read_fields, refusal_for
+from glass_cockpit.handoff.views import SNAPSHOT_HEAD, read_if_there
 
-_OURS = b"# Cockpit writes this file from its log"
 _INHERITED = f"{FOLDER}/inherited.yml"
 _BEGIN, _END = "<!-- cockpit:begin -->", "<!-- cockpit:end -->"
 _BLOCK = f"(?s){_BEGIN}.*?{_END}"
@@ -37,13 +36,10 @@ class Shelf(Checkout):
         return True
 
 
-def _content(path: str) -> bytes:
-    return read_bytes(path) if os.path.isfile(path) else b""
-
-
 def _is_foreign(folder: str) -> bool:
     """Whether another tool wrote `HANDOFF.yml` last."""
-    return bool(content := _content(f"{folder}/HANDOFF.yml").strip()) and _OURS not in content[:100]
+    content = read_if_there(f"{folder}/HANDOFF.yml").strip()
+    return bool(content) and SNAPSHOT_HEAD.encode() not in content[:100]
 
 
 def foreign_note(folder: str) -> Note | None:
@@ -51,8 +47,7 @@ def foreign_note(folder: str) -> Note | None:
     try:
         return read_note(read_fields(path))
     except Unreadable as fault:
-        found = fault.finding(path)
-        raise Refused(found.rule, f"{found.message}. Nothing was changed.", found.fix or "") from None
+        raise refusal_for(fault.finding(path)) from None
 
 
 def foreign_text(folder: str) -> str:
@@ -61,13 +56,13 @@ def foreign_text(folder: str) -> str:
 
 def publish(folder: str) -> None:
     """Puts the log's two views where the fleet and other tools look. What those wrote there is kept."""
-    history, snapshot = (_content(f"{folder}/{FOLDER}/HANDOFF.{kind}") for kind in ("md", "yml"))
+    history, snapshot = (read_if_there(f"{folder}/{FOLDER}/HANDOFF.{kind}") for kind in ("md", "yml"))
     if not snapshot:
         return
     write = partial(write_atomically, scratch=f"{folder}/{FOLDER}/local")
-    text = _content(f"{folder}/HANDOFF.md").decode(errors="surrogateescape")
+    text = read_if_there(f"{folder}/HANDOFF.md").decode(errors="surrogateescape")
     if _is_foreign(folder):
-        write(f"{folder}/{_INHERITED}", replaced := _content(f"{folder}/HANDOFF.yml"))
+        write(f"{folder}/{_INHERITED}", replaced := read_if_there(f"{folder}/HANDOFF.yml"))
         quoted = "".join(f"    {line}\n" for line in replaced.decode("utf-8-sig", errors="replace").splitlines())
         text += f"\n\n## HANDOFF.yml, as another tool left it\n\n{quoted}"
     block = f"{_BEGIN}\n{history.decode()}{_END}"

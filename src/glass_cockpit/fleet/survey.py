@@ -14,12 +14,11 @@ from glass_cockpit.fleet.checks import Check, judge, read_checks
 from glass_cockpit.fleet.containers import Claimant, State, assign, state_of
 from glass_cockpit.fleet.far import Reading
 from glass_cockpit.fleet.folder import HOSTS_FILE, Entry, Fleet, Host
-from glass_cockpit.fleet.handoffs import Note, read_note
-from glass_cockpit.fleet.inspecting import Inspection, start_inspecting, uses_cockpit
+from glass_cockpit.fleet.handoffs import newest_note
+from glass_cockpit.fleet.inspecting import start_inspecting, uses_cockpit
 from glass_cockpit.fleet.probe import Container, Folder, Request, Use
 from glass_cockpit.fleet.rows import Row, ranked
 from glass_cockpit.fleet.standards import COMPOSE_FILES, SPECS, Facts, compose_file
-from glass_cockpit.fleet.yaml_files import Fields, Unreadable, parse_fields, read_fields
 
 FULL_DISK = 0.85
 
@@ -140,7 +139,7 @@ class Survey:
         else:
             folder = _unread(_unreachable(reading)) if reading.fault else _folder_in(reading, entry.path)
         inspection = self._inspections.get(checkout)
-        note, faults = _newest_note(entry, folder, inspection)
+        note, faults = newest_note(entry, folder, inspection)
         has_spec = any(os.path.isfile(path := f"{entry.folder}/{name}") and os.path.getsize(path) for name in SPECS)
         fault = faults[0].message if faults else ""
         return Facts(entry, folder, _state(entry, reading, containers), has_spec, note, fault, inspection), faults
@@ -182,19 +181,3 @@ def _with_last_answer(now: Finding, check: Check, before: Facts, reading: Readin
     if now.status != "unknown" or (then := judge(check, before)).status == "unknown":
         return now
     return now._replace(message=f"{now.message}; last answer, {ago(reading.age)}: {then.status}, {then.message}")
-
-
-def _newest_note(entry: Entry, folder: Folder, inspection: Inspection | None) -> tuple[Note | None, list[Finding]]:
-    """Of those in the fleet folder and the checkout. A checkout's log stands in for the view of it."""
-    texts = {f"{folder['path']}/{name}": text for name, text in folder["handoffs"].items()}
-    if logged := inspection and inspection.handoff:
-        texts[f"{folder['path']}/.cockpit/HANDOFF.yml"] = logged
-    notes, faults = [], []
-    for path, text in [(f"projects/{entry.slug}/HANDOFF.yml", None), *texts.items()]:
-        try:
-            fields: Fields = read_fields(f"{entry.folder}/HANDOFF.yml") if text is None else parse_fields(text.encode())
-            if note := read_note(fields):
-                notes.append(note._replace(is_silent=inspection.is_silent) if inspection and text == logged else note)
-        except Unreadable as fault:
-            faults.append(fault.finding(path))
-    return max(notes, key=lambda note: note.at, default=None), faults

@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
+from glass_cockpit.base.errors import Refused
 from glass_cockpit.base.files import read_bytes
 from glass_cockpit.base.findings import Finding
 from glass_cockpit.base.limits import CONFIG_BYTES, NESTING
 from glass_cockpit.base.text import shorten
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 # Causes that an editor does not show.
 _UNSEEN = {rb"^ *\t": "it is indented with a tab; use spaces", b":\xc2\xa0": "a no-break space follows the colon"}
@@ -26,6 +26,11 @@ class Unreadable(Exception):
     def finding(self, path: str) -> Finding:
         message = f"{path}, line {self.line}: {self.cause}"
         return Finding("record-unreadable", "fail", message, "Correct it in a text editor.", path, self.line)
+
+
+def refusal_for(fault: Finding) -> Refused:
+    """For a command that would build on a file that cannot be read."""
+    return Refused(fault.rule, f"{fault.message}. Nothing was changed.", fault.fix or "")
 
 
 class Fields(dict[str, Any]):
@@ -111,7 +116,8 @@ def parse_fields(content: bytes) -> Fields:
     if len(content) > CONFIG_BYTES:
         raise Unreadable("it is larger than 4 MB")
     try:
-        events = (e for e in yaml.parse(content, _LOADER) if isinstance(e, yaml.NodeEvent | yaml.CollectionEndEvent))
+        parsed = yaml.parse(content, yaml.CBaseLoader)
+        events = (event for event in parsed if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent))
         documents = [(_node(event, events, {}, 0), _line(event)) for event in events]
     except yaml.MarkedYAMLError as error:
         raise _explained(error, content.rstrip().split(b"\n")) from None

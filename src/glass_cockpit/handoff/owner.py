@@ -87,6 +87,11 @@ def require_owner(index: Index, owner: Owner | None, actor: Actor) -> None:
         raise owned(owner, actor, "WHAT YOU ARE DOING")
 
 
+def silent_for(minutes: float) -> str:
+    """The reason for a takeover that was given none."""
+    return f"silent for over {minutes:g} minutes"
+
+
 def owned(owner: Owner, actor: Actor, work: str) -> Refused:
     who = f"Another session of {owner.name}" if owner.name == actor.name else owner.name
     since = f"and started {ago(seconds_since(owner.started.time))}"

@@ -23,6 +23,7 @@ from glass_cockpit.log.index import Index
 _IGNORED = ("/HANDOFF.md", "/HANDOFF.yml")
 _HEAD = "<!-- {count} entries up to {newest}. Cockpit writes this file from its log; edits are lost. -->\n# Handoff\n\n"
 _HEAD_PATTERN = rb"<!-- (\d+) entries up to (\w+)\..*\n# Handoff\n\n"
+SNAPSHOT_HEAD = "# Cockpit writes this file from its log"
 _SNAPSHOT_CHARACTERS, _SNAPSHOT_ITEMS = 1000, 10
 
 
@@ -37,18 +38,18 @@ def refresh_views(checkout: Checkout, index: Index, handoff: Handoff) -> None:
 
 def _ignore_them(checkout: Checkout) -> None:
     """A file that we make ignores itself too, so that `resume` leaves `git status` as it was."""
-    old = _present(path := f"{checkout.folder}/.gitignore")
+    old = read_if_there(path := f"{checkout.folder}/.gitignore")
     if missing := [line for line in _IGNORED if line.encode() not in old.split()]:
         added = "\n".join(["", *missing] if old else [*missing, "/.gitignore"]) + "\n"
         write_atomically(path, old + added.encode(), scratch=checkout.local, durable=False)
 
 
-def _present(path: str, most: int = -1) -> bytes:
+def read_if_there(path: str, most: int = -1) -> bytes:
     return read_bytes(path, most) if os.path.isfile(path) else b""
 
 
 def _write_history(checkout: Checkout, index: Index, count: int) -> None:
-    old = _present(path := f"{checkout.folder}/HANDOFF.md")
+    old = read_if_there(path := f"{checkout.folder}/HANDOFF.md")
     head = re.match(_HEAD_PATTERN, old)
     added = max(-1, count - int(head[1])) if head else -1
     newest = list(islice(index.newest_keyed(Entry, "handoff"), added + 1))
@@ -126,7 +127,7 @@ def _cut(text: str) -> str:
 
 def _write_snapshot(checkout: Checkout, data: dict[str, Any]) -> None:
     path = f"{checkout.folder}/HANDOFF.yml"
-    head = f"# Cockpit writes this file from its log; edits are lost. {short_digest(repr(data))}\n".encode()
-    if _present(path, len(head)) != head:
+    head = f"{SNAPSHOT_HEAD}; edits are lost. {short_digest(repr(data))}\n".encode()
+    if read_if_there(path, len(head)) != head:
         text = yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120)
         write_atomically(path, head + text.encode(), scratch=checkout.local, durable=False)

@@ -23,6 +23,10 @@ class Call(NamedTuple):
     operation: str
     arguments: dict[str, Any]
 
+    @property
+    def runs_a_command(self) -> bool:
+        return self.operation in ("run", "rerun") or bool(self.arguments.get("verify"))
+
     def project(self) -> Project:
         return Project(Checkout(self.root), self.actor, patience=PATIENCE_SECONDS)
 

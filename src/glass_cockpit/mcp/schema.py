@@ -48,18 +48,18 @@ def input_schema(tool: Tool) -> dict[str, Any]:
     properties = {name: _schema(described.type_info(_type(p))) for name, p in parameters.items()}
     for name, parameter in parameters.items():
         if name in tool.explained or (parameter in _OWN.get(tool.name, ()) and parameter.doc.help):
-            form = (
-                f"{parameter.doc.placeholder}. "
-                if "[" in parameter.doc.placeholder or "'" in parameter.doc.placeholder
-                else ""
-            )
-            properties[name]["description"] = form + parameter.doc.help
+            properties[name]["description"] = _description(parameter.doc)
     if "" in tool.actions:
         return _object(properties, [name for name, parameter in parameters.items() if parameter.is_required])
     return _object(
         {"action": {"type": "string", "enum": list(tool.actions)}, **properties},
         [] if tool.infers_action else ["action"],
     )
+
+
+def _description(doc: Doc) -> str:
+    """A placeholder is worth its bytes only where it shows a syntax."""
+    return f"{doc.placeholder}. {doc.help}" if {"[", "'"} & {*doc.placeholder} else doc.help
 
 
 def _object(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:

@@ -68,10 +68,8 @@ class Service:
             call, page = self._read(actor, name, sent)
         except CockpitError as error:
             return answered(Project(Checkout(self._root), actor), partial(_refuse, name, error))
-        is_command = (call.operation in ("run", "rerun") or call.arguments.get("verify")) and Checkout(
-            call.root
-        ).is_project
-        answer = self._workers.carry_out(call) if is_command else carry_out(call)
+        needs_worker = call.runs_a_command and Checkout(call.root).is_project
+        answer = self._workers.carry_out(call) if needs_worker else carry_out(call)
         return answer._replace(text=page_of(answer.text, None if answer.is_error else page))
 
     def _read(self, actor: Actor, name: str, sent: Mapping[str, Any]) -> tuple[Call, int | None]:

@@ -42,13 +42,14 @@ def main() -> None:
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         os.environ.update(call.actor.as_variables())
         os.chdir(root)
-        if operation == "rerun":
-            json.dump(_rerun(call), server)
-        else:
-            json.dump(
-                answered(call.project(), lambda p: _run(p, call)) if operation == "run" else carry_out(call), server
-            )
+        json.dump(_answer(call), server)
     os._exit(0)
+
+
+def _answer(call: Call) -> Answer:
+    if call.operation == "run":
+        return answered(call.project(), lambda project: _run(project, call))
+    return _rerun(call) if call.operation == "rerun" else carry_out(call)
 
 
 def transcript_file(root: str, pid: int) -> str:

@@ -19,9 +19,9 @@ from glass_cockpit.project.view import Project
 from glass_cockpit.review.events import Remark
 lazy from glass_cockpit.handoff.events import SessionContinued
 lazy from glass_cockpit.handoff.owner import first_session, is_owner
-lazy from glass_cockpit.operations.handoff import release
 lazy from glass_cockpit.operations.status import overview
 lazy from glass_cockpit.operations.wording import plain_text
+lazy from glass_cockpit.project.handing_over import record_cut_off
 
 ClientName = Annotated[Client, Doc("Whose shape the answer takes. By default, claude.")]
 
@@ -107,5 +107,5 @@ def stop_failure(project: Project, *, client: ClientName = "claude") -> Reply:
     with hook_call(project, client) as hook:
         if os.path.isdir(hook.project.checkout.folder):
             why = f"was cut off: {hook.text('error', 'error_type')[:100] or 'it hit a limit'}"
-            release(hook.project, "hook stop-failure", why, is_cut_off=True)
+            record_cut_off(hook.project, why)
         return answer({})

@@ -16,8 +16,8 @@ from glass_cockpit.sessions.closing import Closing, plan_close
 from glass_cockpit.sessions.record import Record, require_record
 from glass_cockpit.sessions.saving import planned, save
 from glass_cockpit.sessions.succession import Intent
-lazy from glass_cockpit.operations.handoff import release
 lazy from glass_cockpit.project.gate import report_own
+lazy from glass_cockpit.project.handing_over import own_changes, release_on_close
 
 
 def close(
@@ -56,8 +56,9 @@ def close(
 def _log_close(project: Project, session: str) -> None:
     """A close reports the session's changes, and frees the handoff."""
     if project.has_log or project.uses_evidence:
-        report_own(project, "close", f"closed the session {session}")
-        release(project, "close", f"closed the session {session}")
+        text = f"closed the session {session}"
+        report_own(project, "close", text, own_changes(project))
+        release_on_close(project, text)
 
 
 def _plan(project: Project, record: Record, asked: Intent) -> tuple[Intent, Closing]:

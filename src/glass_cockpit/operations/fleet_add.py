@@ -12,6 +12,7 @@ from glass_cockpit.fleet import keys, probe, ssh
 from glass_cockpit.fleet.editing import add_item, writing
 from glass_cockpit.fleet.folder import HOSTS_FILE, Fleet, Host, find_fleet, is_destination
 from glass_cockpit.fleet.registering import IDLE_DAYS, Added, find_projects, register, require_slug
+from glass_cockpit.fleet.yaml_files import refusal_for
 from glass_cockpit.operations.definition import Doc, Reply
 from glass_cockpit.operations.fleet_option import Folder
 from glass_cockpit.project.view import Project
@@ -104,7 +105,7 @@ def add_host(
 def _register_host(fleet: Fleet, name: str, alias: str | None, socket: str) -> Host:
     known = fleet.hosts.get(require_slug(name).lower())
     if faults := [fault for fault in fleet.faults if fault.path == HOSTS_FILE]:
-        raise Refused(faults[0].rule, f"{faults[0].message}. Nothing was changed.", faults[0].fix or "")
+        raise refusal_for(faults[0])
     if known:
         if not known.ssh_alias or alias not in (None, known.ssh_alias) or socket not in ("", known.docker_socket):
             message = f"{name} is already a host, with other settings. Nothing was changed."

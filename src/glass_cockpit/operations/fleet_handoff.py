@@ -15,10 +15,13 @@ from glass_cockpit.fleet import shelf
 from glass_cockpit.fleet.folder import find_fleet
 from glass_cockpit.fleet.handoffs import Note
 from glass_cockpit.fleet.inspecting import uses_cockpit
+from glass_cockpit.fleet.yaml_files import refusal_for
 from glass_cockpit.handoff.events import Check
+from glass_cockpit.handoff.owner import silent_for
 from glass_cockpit.handoff.state import TRAIL
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.resume import attempt_json, current_resume, resume_reply
+from glass_cockpit.project.handing_over import Takeover, take_checkout
 from glass_cockpit.project.view import Project
 
 
@@ -27,14 +30,18 @@ class FleetHandoff:
         found = find_fleet(fleet)
         self._entry = found.entry(slug)
         if not self._entry.is_readable:
-            fault = self._entry.faults[0]
-            raise Refused(fault.rule, f"{fault.message}. Nothing was changed.", fault.fix or "")
+            raise refusal_for(self._entry.faults[0])
         self._root, self._note = found.checkout_of(self._entry), shelf.foreign_note(self._entry.folder)
         is_own = self._root and uses_cockpit(self._root)
         checkout = Checkout(os.path.realpath(self._root)) if is_own else shelf.Shelf(self._entry.folder, self._root)
         self._project = Project(checkout, caller.actor, stdout=caller.stdout, patience=caller.patience)
 
-    def write(self, act: Callable[[Project], Reply], runs: bool = False) -> Reply:
+    def start(self, summary: str, takeover: str | None) -> Reply:
+        outsider = self._outsider(takeover)
+        self.write(lambda project: take_checkout(project, summary, takeover, outsider))
+        return self.resume()
+
+    def write[T](self, act: Callable[[Project], T], runs: bool = False) -> T:
         """What it `runs` belongs in the project's own files."""
         if runs and not os.path.isdir(self._root):
             message = f"{self._entry.slug} has no checkout on this machine to run that in. Nothing was saved."
@@ -45,7 +52,7 @@ class FleetHandoff:
             shelf.publish(self._entry.folder)
         return reply
 
-    def outsider(self, takeover: str | None) -> tuple[str, str] | None:
+    def _outsider(self, takeover: str | None) -> Takeover | None:
         """Who holds the project through another tool, and why it may be taken from them."""
         note = self._note
         if not (note and note.is_active and _is_newer(note, current_resume(self._project))):
@@ -58,7 +65,7 @@ class FleetHandoff:
                 f"If they are gone: cockpit start --project {self._entry.slug} 'WHAT YOU ARE DOING' --takeover 'REASON'"
             )
             raise Refused("not-owner", f"{message} Nothing was saved.", fix)
-        return note.agent, f"silent for over {note.stale_after_minutes:g} minutes" if takeover is None else takeover
+        return Takeover(note.agent, silent_for(note.stale_after_minutes) if takeover is None else takeover)
 
     def resume(self, full: bool = False) -> Reply:
         with closing(self._project) as project:

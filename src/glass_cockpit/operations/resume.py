@@ -32,12 +32,8 @@ def resume(
     It serves even when the last agent was cut off without a checkpoint, and is under 4,000 characters.
     """
     if project_ is not None:
-        return in_fleet(project, project_, fleet).resume(full)
+        return FleetHandoff(project, project_, fleet).resume(full)
     return resume_reply(current_resume(project, full), full)
-
-
-def in_fleet(project: Project, slug: str, fleet: str | None) -> FleetHandoff:
-    return FleetHandoff(project, slug, fleet)
 
 
 def current_resume(project: Project, full: bool = False) -> dict[str, Any]:

@@ -20,8 +20,12 @@ class Moment(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The same in every clone, and after a merge has put events before it."""
-        return f"{self.events[-1].clock}.{self.events[-1].id[:8]}"
+        return moment_name(self.events[-1])
+
+
+def moment_name(event: Event) -> str:
+    """The same in every clone, and after a merge has put events before it."""
+    return f"{event.clock}.{event.id[:8]}"
 
 
 def just_after(event: Event) -> Order:

@@ -1,6 +1,7 @@
 """Reading the YAML at the top of a prompt or a log. Every value is text, so `4.10` stays `4.10`."""
 
 import re
+from codecs import BOM_UTF8
 
 from glass_cockpit.base.limits import MARKDOWN_BYTES
 from glass_cockpit.base.regex import regex
@@ -84,7 +85,7 @@ def conflict_line(content: bytes) -> int | None:
     if b"<<<<<<<" not in content:
         return None
     fenced = False
-    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").split(b"\n"), 1):
+    for number, line in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
         fenced ^= line.lstrip().startswith((b"```", b"~~~"))
         if not fenced and line.split()[:1] == [b"<<<<<<<"] and line.startswith(b"<"):
             return number

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,9 +10,6 @@ import yaml
 
 from glass_cockpit.base.limits import NESTING
 from glass_cockpit.sessions.frontmatter import BLOCK, Broken, read_fields
-
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_BOM = b"\xef\xbb\xbf"
 
 
 class Entry(NamedTuple):
@@ -35,9 +33,8 @@ def entries(text: str, lines_before: int = 0) -> dict[str, Entry]:
 
 def _entries(text: str) -> dict[str, Entry]:
     """From the parser's events: building a tree recurses in C, and deep nesting would crash it."""
-    events = (
-        event for event in yaml.parse(text, _LOADER) if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent)
-    )
+    parsed = yaml.parse(text, yaml.CBaseLoader)
+    events = (event for event in parsed if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent))
     found: dict[str, Entry] = {}
     anchors: dict[str, list[str]] = {}
     if (first := next(events, None)) and not isinstance(first, yaml.MappingStartEvent):
@@ -78,7 +75,7 @@ def with_fields(content: bytes, changes: Mapping[str, list[str]]) -> bytes:
     """Raises Broken for a file that cannot be read."""
     newline = "\r\n" if content.partition(b"\n")[0].endswith(b"\r") else "\n"
     if read_fields(content) is None:
-        rest = content.removeprefix(_BOM)
+        rest = content.removeprefix(BOM_UTF8)
         content = content[: len(content) - len(rest)] + f"---{newline}---{newline * 2}".encode() + rest
     block = BLOCK.match(content)
     assert block
@@ -99,10 +96,13 @@ def _with_field(text: str, key: str, values: list[str], newline: str) -> str:
         return f"{text}{text[: len(text) - len(text.lstrip(' '))]}{key}: {new}{newline}"
     if entry.values == values:
         return text
+    is_itemised = text.startswith("- ", entry.start, entry.end)
+    return _with_items(text, entry, values, newline) if is_itemised else with_value(text, entry, new)
+
+
+def with_value(text: str, entry: Entry, spelled: str) -> str:
     old = text[entry.start : entry.end].rstrip()
-    if old.startswith("- "):
-        return _with_items(text, entry, values, newline)
-    return text[: entry.start] + (new if old else f" {new}") + text[entry.start + len(old) :]
+    return text[: entry.start] + (spelled if old else f" {spelled}") + text[entry.start + len(old) :]
 
 
 def _with_items(text: str, entry: Entry, values: list[str], newline: str) -> str:

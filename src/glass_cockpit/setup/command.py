@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
 from importlib import metadata
 
-from glass_cockpit.base.files import ancestors, is_under, which
+from glass_cockpit.base.files import ancestors, is_under
 from glass_cockpit.base.findings import Finding
 
 _RUNNER_CACHE = re.compile(r"/(archive-v\d+|environments-v\d+|\.cache/pipx|pipx/\.cache|Caches/pipx)/")
@@ -18,9 +19,7 @@ _RUNNER_CACHE = re.compile(r"/(archive-v\d+|environments-v\d+|\.cache/pipx|pipx/
 def command_finding() -> Finding:
     is_passing = _is_in_a_cache(sys.prefix)
     folders = [folder for folder in os.get_exec_path() if not (is_passing and is_under(folder, sys.prefix))]
-    programs = (os.path.join(folder, "cockpit") for folder in folders)
-    found = next((path for path in programs if os.path.isfile(path) and os.access(path, os.X_OK)), None)
-    if not found:
+    if not (found := shutil.which("cockpit", path=os.pathsep.join(folders))):
         cause = "runs from a cache of uvx or pipx, and will not stay on PATH" if is_passing else "is not on PATH"
         return Finding("command", "fail", f"`cockpit` {cause}. The wiring is idle until it is installed.", _install())
     if not _is_ours(found):
@@ -52,4 +51,4 @@ def _install() -> str:
     with suppress(metadata.PackageNotFoundError):
         origin = json.loads(metadata.distribution("glass-cockpit").read_text("direct_url.json") or "{}")
     source = ("git+" if "vcs_info" in origin else "") + origin.get("url", "git+URL")
-    return f"{'uv tool' if which('uv') else 'pipx'} install {shlex.quote(f'glass-cockpit @ {source}')}"
+    return f"{'uv tool' if shutil.which('uv') else 'pipx'} install {shlex.quote(f'glass-cockpit @ {source}')}"

@@ -1,24 +1,7 @@
 """The web application: the boards, the fleet and the static files, behind one guard.
 
-Addresses:
-    /                 this project's board; outside a project, the fleet
-    /board/SLUG/      the board of a local project of the fleet, made on demand and watched while a page is open
-    /fleet...         the fleet
-    /static/NAME      the files of `web/static`
-
-`web/fleet.py` gives two functions:
-    routes(folder: str | None) -> list[BaseRoute]
-        Its routes, each with its whole path, starting `/fleet`. `folder` is what `--fleet` said.
-    checkout_root(folder: str | None, slug: str) -> str | None
-        Where a project of the fleet is on this machine. It may block: it is called in a worker thread.
-
-What every route may rely on:
-    `guard` has checked the token, Host, Origin and the body's size, and adds the content security policy. That allows
-    no inline script, no `<style>` and no `style` attribute. `request.state.actor` is who a write is made as, and
-    `request.state.can_write` is false for a view-only page, whose POSTs never arrive.
-    A CockpitError becomes a page, or JSON for a caller that did not ask for HTML.
-    `pages.page` renders a template that extends `base.html`. `streams.event_stream` feeds `static/live.js`.
-    `static/base.css` has the design tokens and the shared components.
+No route checks a request itself. `guard` has, and has set `request.state.actor` and `request.state.can_write`.
+Its policy allows no inline script, no `<style>` and no `style` attribute.
 """
 
 from collections.abc import AsyncIterator

@@ -161,9 +161,8 @@ def _hypothesis(card: Card, fields: dict[str, Any]) -> None:
 
 def _premise(card: Card, fields: dict[str, Any]) -> None:
     card.edges = dict.fromkeys([*fields["supports"], *(FILE + name for name in fields["grounds"])], "remark")
-    card.detail = f"{fields['risk'].capitalize()} risk" + f": {some(fields['changed'])} changed" * bool(
-        fields["changed"]
-    )
+    changed = f": {some(fields['changed'])} changed" if fields["changed"] else ""
+    card.detail = f"{fields['risk'].capitalize()} risk{changed}"
 
 
 def _note(card: Card, fields: dict[str, Any]) -> None:

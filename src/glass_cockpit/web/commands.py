@@ -9,6 +9,7 @@ lazy import webbrowser
 
 from glass_cockpit.base.checkout import Checkout
 from glass_cockpit.operations.definition import Doc, Reply
+from glass_cockpit.operations.fleet_option import Folder
 from glass_cockpit.project.view import Project
 lazy from glass_cockpit.base.errors import Refused
 lazy from glass_cockpit.base.files import write_atomically
@@ -27,7 +28,7 @@ def serve(
     *,
     port: Annotated[int, Doc(f"By default {PORT}. 0 takes any free one.", "N")] = PORT,
     no_open: Annotated[bool, Doc("Do not open the browser.")] = False,
-    fleet: Annotated[str | None, Doc("The fleet's folder. By default COCKPIT_FLEET, else your own.", "DIR")] = None,
+    fleet: Folder = None,
 ) -> Reply:
     """Serve the board and the fleet, to this machine alone, until Ctrl-C.
 

@@ -6,16 +6,13 @@ from typing import Any
 from glass_cockpit.base.errors import Refused
 from glass_cockpit.changes.events import ChangesReported
 from glass_cockpit.evidence import chain
-from glass_cockpit.evidence.code_changes import function_label
-from glass_cockpit.evidence.events import NOT_WRITTEN, RunFinished
+from glass_cockpit.evidence.events import RunFinished
 from glass_cockpit.evidence.history import run_status
-from glass_cockpit.evidence.invocation import printed_tail
-from glass_cockpit.evidence.needs import Code, Packages
 from glass_cockpit.evidence.values import shown
 from glass_cockpit.evidence.verdict import Verdict
 from glass_cockpit.project.cards import cards, find_card, links
 from glass_cockpit.project.chains import Chains
-from glass_cockpit.project.contents import Diff, Image, diff_from, image_of, is_image, why_withheld
+from glass_cockpit.project.contents import Diff, diff_from, image_of, is_image, why_withheld
 from glass_cockpit.project.replay import Past
 from glass_cockpit.project.research import with_flags
 from glass_cockpit.project.reviewing import file_findings
@@ -26,9 +23,7 @@ from glass_cockpit.web.canvas import FILE, FOLDER, OTHER_RUNS, RECORD_KINDS, lay
 from glass_cockpit.web.pages import Denied, macro
 from glass_cockpit.web.pictures import diagram_picture
 from glass_cockpit.web.plots import value_plot
-
-_MOST_RUNS = 50
-_MOST_IMAGES = 4
+from glass_cockpit.web.run_details import MOST_IMAGES, MOST_RUNS, reached, run_details
 
 
 def details(project: Project, card: str, against: str = "") -> str:
@@ -43,7 +38,7 @@ def details(project: Project, card: str, against: str = "") -> str:
         elif card == OTHER_RUNS:
             kind, facts = "runs", _other_runs(project)
         elif card.startswith("R-"):
-            kind, facts = "run", _run(project, card, against)
+            kind, facts = "run", run_details(project, card, against)
         elif card.startswith("C-"):
             kind, facts = "claim", _claim(project, card)
         else:
@@ -71,64 +66,9 @@ def _claim(project: Project, typed: str) -> dict[str, Any]:
         "claim": verdict,
         "made": made,
         "values": [(cited, value_plot(ledger.history, cited), shown(cited.value)) for cited in made.citations],
-        "images": [image_of(project, version) for version in islice(filter(None, pictured), _MOST_IMAGES)],
+        "images": [image_of(project, version) for version in islice(filter(None, pictured), MOST_IMAGES)],
         "chains": Chains(ledger, [verdict]),
     }
-
-
-def _run(project: Project, typed: str, against: str) -> dict[str, Any]:
-    ledger, history = project.ledger, project.ledger.history
-    run, is_past = history.find_run(typed), isinstance(project, Past)
-    facts: dict[str, Any] = {
-        "run": run,
-        "status": "running" if is_past and not isinstance(run, RunFinished) else run_status(run, project.checkout.host),
-        "printed": ("" if is_past else printed_tail(project.checkout, run.run)) or getattr(run, "output_tail", ""),
-        "ended": None,
-    }
-    if isinstance(run, RunFinished):
-        needs, other = chain.needs_of(ledger, run), history.finished(against)
-        repeats = islice(history.index.newest_keyed(RunFinished, f"recipe {run.recipe}"), _MOST_RUNS)
-        others = {found.run: found for found in [*repeats, *islice(chain.recent_runs(ledger), _MOST_RUNS)]}
-        facts["ended"] = {
-            "changes": ledger.staleness.changes(run),
-            "values": _values(run),
-            "images": _images(project, run),
-            "needs": [(need, _reached(need)) for need in needs if hasattr(need, "digest")],
-            "packages": [f"{name} {v}" for n in needs if isinstance(n, Packages) for name, v in n.versions.items()],
-            "others": [found for found in others.values() if found.run != run.run],
-            "other": other,
-            "differences": _differences(project, run, other) if other else [],
-        }
-    return facts
-
-
-def _reached(need: object) -> list[str]:
-    return list(dict.fromkeys(map(function_label, need.reached))) if isinstance(need, Code) else []
-
-
-def _values(run: RunFinished) -> dict[str, dict[str, str]]:
-    return {o.path: {field: shown(v) for field, v in o.values.items() if v != NOT_WRITTEN} for o in run.outputs}
-
-
-def _images(project: Project, run: RunFinished) -> list[Image]:
-    written = (chain.Version(run, output.path, output.digest) for output in run.outputs if is_image(output.path))
-    return [image_of(project, version) for version in islice(written, _MOST_IMAGES)]
-
-
-def _differences(project: Project, *runs: RunFinished) -> list[tuple[str, str, str]]:
-    """Each thing that two runs do not share, and what each had. Outputs of other names are compared by field."""
-    by_field = all(len(run.outputs) == 1 for run in runs)
-    sides = []
-    for run in runs:
-        side = {"Command": run.command_line, "Ended": run.status, "Commit": run.commit[:8], "Python": run.python}
-        for path, values in _values(run).items():
-            side |= {field if by_field else f"{path}#{field}": value for field, value in values.items()}
-        for need in chain.needs_of(project.ledger, run):
-            side |= {need.path: f"version {need.digest[:6]}"} if hasattr(need, "digest") else {}
-            side |= need.versions if isinstance(need, Packages) else {}
-        sides.append(side)
-    rows = [(name, sides[0].get(name) or "none", sides[1].get(name) or "none") for name in sides[0] | sides[1]]
-    return [row for row in rows if row[1] != row[2]]
 
 
 def _file(project: Project, name: str) -> dict[str, Any]:
@@ -141,7 +81,7 @@ def _file(project: Project, name: str) -> dict[str, Any]:
     users.sort(key=lambda link: all(change.path != name for change in link.changes))
     resting = chains.resting_on(name)
     reports = (index.latest(ChangesReported, key) for key in index.keys_starting(f"reported {name}\n"))
-    needs = [n for link in users[:_MOST_RUNS] for n in chain.needs_of(ledger, link.recorded.run) if n.path == name]
+    needs = [n for link in users[:MOST_RUNS] for n in chain.needs_of(ledger, link.recorded.run) if n.path == name]
     return {
         "name": name,
         "summary": _summary(project, name),
@@ -149,7 +89,7 @@ def _file(project: Project, name: str) -> dict[str, Any]:
         "changes": list(dict.fromkeys(change.what for change in changes)),
         "report": max(filter(None, reports), key=lambda report: report.order, default=None),
         "diff": _file_diff(project, name, [link.recorded.run for link in users[:1]], verdicts),
-        "functions": list(dict.fromkeys(label for need in needs for label in _reached(need))),
+        "functions": list(dict.fromkeys(label for need in needs for label in reached(need))),
         "writer": next(ledger.history.writers(name), None),
         "users": users,
         "claims": [v for v in verdicts if any(c.latest_run in resting or c.path == name for c in v.citations)],
@@ -181,7 +121,7 @@ def _folder(project: Project, layer: str) -> dict[str, Any]:
 
 def _other_runs(project: Project) -> dict[str, Any]:
     cited, host = Chains(project.ledger, _standing_claims(project)).runs, project.checkout.host
-    others = islice((run for run in project.ledger.history.runs() if run.run not in cited), _MOST_RUNS)
+    others = islice((run for run in project.ledger.history.runs() if run.run not in cited), MOST_RUNS)
     is_past = isinstance(project, Past)
     return {
         "listed": [(run, getattr(run, "status", "running") if is_past else run_status(run, host)) for run in others]

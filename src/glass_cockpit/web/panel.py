@@ -20,6 +20,7 @@ from glass_cockpit.project.deciding import decision_json, decisions_everywhere
 from glass_cockpit.project.doubts import claims_in_doubt
 from glass_cockpit.project.handing import current_handoff, has_handoff
 from glass_cockpit.project.manifest import name_and_version
+from glass_cockpit.project.moments import moment_name
 from glass_cockpit.project.replay import Past
 from glass_cockpit.project.reporting import unreported
 from glass_cockpit.project.reviewing import present_findings
@@ -27,6 +28,7 @@ from glass_cockpit.project.session_checking import work_tree_record
 from glass_cockpit.project.view import Project
 from glass_cockpit.research.decisions import Decision, logged_decisions, unfinished
 from glass_cockpit.research.events import CardMoved, DecisionClosed
+from glass_cockpit.web.canvas import FILE
 from glass_cockpit.web.pages import macro
 
 _RECENT_EVENTS = 8
@@ -95,7 +97,7 @@ def _standing(look: Look) -> dict[str, Any]:
     for verdict in look.verdicts:
         for change in verdict.changes if verdict.status != "accepted" else ():
             is_file = change.path and verdict.status != "contradicted"
-            causes[f"file:{change.path}" if is_file else verdict.id, change.cause][verdict.id] = None
+            causes[FILE + change.path if is_file else verdict.id, change.cause][verdict.id] = None
     return {
         "counts": claim_counts(look.verdicts),
         "causes": sorted(causes.items(), key=lambda cause: -len(cause[1])),
@@ -190,7 +192,7 @@ def event_line(event: Event) -> dict[str, str]:
         text = " ".join([event.claim, *event.reasons[:1]])
     else:
         text = event.summary()
-    return {"what": what, "text": text, "actor": event.actor, "time": event.time, "at": f"{event.clock}.{event.id[:8]}"}
+    return {"what": what, "text": text, "actor": event.actor, "time": event.time, "at": moment_name(event)}
 
 
 SECTIONS: dict[str, Callable[[Look], dict[str, Any]]] = {

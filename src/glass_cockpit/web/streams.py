@@ -8,6 +8,7 @@ from starlette.responses import StreamingResponse
 
 # A tunnel drops a quiet connection, and a page cannot tell a dead one from a quiet one.
 _BEAT_SECONDS = 15
+_BEAT = b"event: beat\ndata: 0\n\n"
 
 Events = AsyncGenerator[tuple[str, object]]
 """Each event's name, and its data as something that JSON can hold."""
@@ -27,12 +28,12 @@ def end_streams() -> None:
 
 
 async def _lines(events: Events) -> AsyncIterator[bytes]:
-    yield b"event: beat\ndata: 0\n\n"
+    yield _BEAT
     while True:
         _waits.add(wait := asyncio.ensure_future(anext(events)))
         try:
             while not (await asyncio.wait([wait], timeout=_BEAT_SECONDS))[0]:
-                yield b"event: beat\ndata: 0\n\n"
+                yield _BEAT
         finally:
             _waits.discard(wait)
             wait.cancel()

@@ -27,6 +27,19 @@ export async function ask(path, query = {}, body = undefined) {
   return answer;
 }
 
+/** Runs `work` once at a time. Of the calls that come meanwhile, only the newest is served. */
+export function newestOnly(work) {
+  let wanted = null, isBusy = false;
+  return async (...wish) => {
+    wanted = wish;
+    while (wanted && !isBusy) {
+      const asked = wanted;
+      [isBusy, wanted] = [true, null];
+      await work(...asked).finally(() => (isBusy = false));
+    }
+  };
+}
+
 export function complain(error) {
   byId("toast").textContent = error.message;
   byId("toast").showPopover();

@@ -1,4 +1,4 @@
-// Where the person is, kept in the address: `card`, `against`, `tour`, `brief` and the moment, `at`.
+// Where the person is, kept in the address: `card`, `against`, `tour`, `brief`, `view` and the moment, `at`.
 
 const followers = [];
 

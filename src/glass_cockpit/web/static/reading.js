@@ -1,29 +1,29 @@
 // The details of the chosen card, and the open brief. Both are asked for again when the board changes.
 
 import { focusCard } from "./canvas.js";
-import { ask, byId, fill } from "./dom.js";
+import { ask, byId, fill, newestOnly } from "./dom.js";
 import { go, place, select } from "./place.js";
 import { lockForms } from "./writing.js";
 
 const dialog = byId("brief");
 
-/** One request at a time, and only the newest wish is served. */
+/** What is returned takes a query, or nothing once the container is closed. */
 function reader(path, container) {
-  let wanted, isBusy = false, subject;
-  return async (query) => {
-    wanted = query;
+  let subject;
+  const show = newestOnly(async (query) => {
+    if (!query) return;
+    const isNew = subject !== (query.card ?? query.id);
+    subject = query.card ?? query.id;
+    if (isNew) fill(container, "");
+    const { html, message } = await ask(path, query).catch((error) => error);
+    fill(container, html ?? '<p class="notice"></p>');
+    if (message) container.firstChild.textContent = message;
+    if (isNew && subject && !document.activeElement.closest("#search, #tour")) container.querySelector("[tabindex='-1']")?.focus();
+    lockForms();
+  });
+  return (query) => {
     if (!query) subject = undefined;
-    while (wanted && !isBusy) {
-      const asked = wanted, isNew = subject !== (asked.card ?? asked.id);
-      [isBusy, wanted, subject] = [true, null, asked.card ?? asked.id];
-      if (isNew) fill(container, "");
-      const { html, message } = await ask(path, asked).catch((error) => error);
-      fill(container, html ?? '<p class="notice"></p>');
-      if (message) container.firstChild.textContent = message;
-      if (isNew && subject && !document.activeElement.closest("#search, #tour")) container.querySelector("[tabindex='-1']")?.focus();
-      lockForms();
-      isBusy = false;
-    }
+    show(query);
   };
 }
 
