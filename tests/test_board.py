@@ -142,6 +142,7 @@ def test_the_loosened_grader_is_in_the_panel_on_the_cards_and_in_the_brief_even_
     loosen_the_grader(demo)
     page = visit(server)
     expect(page.locator("[data-part=review]")).to_contain_text("4 claims in doubt")
+    expect(page.locator("[data-part=handoff] dt").last).to_have_text("Stale")
     expect(cards(page, ".claim .detail")).to_have_text(["in doubt (loosened-match)"] * 4)
     decision = decisions(demo, "open")[0]["id"]
     demo.cockpit("demo --restore")

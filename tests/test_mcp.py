@@ -195,13 +195,17 @@ def test_the_server_starts_outside_a_project_and_can_be_pointed_at_a_worktree(st
         async with connect(study, cwd=study.home) as agent:
             assert "cockpit init" in await agent.refused("cockpit_overview")
             await agent.refused("cockpit_run", command="touch here")
+            assert "nowhere is not a folder" in await agent.refused("cockpit_overview", repo="nowhere")
             assert f"[{study.folder / 'tree'}, tree]" in await agent(
                 "cockpit_overview", repo=str(study.folder / "tree")
             )
             await agent("cockpit_run", command="touch here")
+            assert (study.folder / "tree/here").exists()
+            study.git("worktree remove --force ../tree")
+            assert "1 valid" in await agent("cockpit_overview", repo="../repo")
 
     asyncio.run(work())
-    assert (study.folder / "tree/here").exists() and sorted(os.listdir(study.home)) == [".gitconfig"]
+    assert sorted(os.listdir(study.home)) == [".gitconfig"]
 
 
 def test_long_replies_are_paged(study):

@@ -43,7 +43,7 @@ def carry_out(call: Call) -> Answer:
 
 
 def answered(project: Project, work: Callable[[Project], Reply], needs_project: bool = True) -> Answer:
-    """The one place where this surface catches errors."""
+    """The one place where this surface words an error."""
     try:
         if needs_project and not project.checkout.is_project:
             message = f"{project.checkout.root} is not a project. Nothing was changed."

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from glass_cockpit import __version__
 from glass_cockpit.base.actor import Actor, client_actor
 from glass_cockpit.base.checkout import Checkout
-from glass_cockpit.base.errors import CockpitError, Refused
+from glass_cockpit.base.errors import CockpitError, Refused, explained
 from glass_cockpit.base.root import find_checkout
 from glass_cockpit.base.text import nearest
 from glass_cockpit.mcp.calling import PATIENCE_SECONDS, Answer, Call, answered, carry_out, page_of
@@ -66,16 +66,18 @@ class Service:
     def _answer(self, actor: Actor, name: str, sent: Mapping[str, Any]) -> Answer:
         try:
             call, page = self._read(actor, name, sent)
-        except CockpitError as error:
-            return answered(Project(Checkout(self._root), actor), partial(_refuse, name, error))
-        needs_worker = call.runs_a_command and Checkout(call.root).is_project
-        answer = self._workers.carry_out(call) if needs_worker else carry_out(call)
+            needs_worker = call.runs_a_command and Checkout(call.root).is_project
+            answer = self._workers.carry_out(call) if needs_worker else carry_out(call)
+        except Exception as error:
+            refuse = partial(_refuse, name, explained(error))
+            return answered(Project(Checkout(self._root), actor), refuse, needs_project=False)
         return answer._replace(text=page_of(answer.text, None if answer.is_error else page))
 
     def _read(self, actor: Actor, name: str, sent: Mapping[str, Any]) -> tuple[Call, int | None]:
         operation, arguments = read_call(tool := _find_tool(name, actor), sent)
         if repo := arguments.pop("repo", None):
-            self._move_to(_project_at(repo))
+            # Not from the current folder: that goes with the worktree that the agent has just removed.
+            self._move_to(_project_at(os.path.normpath(os.path.join(self._root, os.path.expanduser(repo)))))
         if operation == "run" and ("id" in arguments) == ("command" in arguments):
             raise CockpitError("usage", "cockpit_run takes a command or an id. Nothing was run.", "Give one of them.")
         if operation == "run" and "id" in arguments:
@@ -93,7 +95,7 @@ def _find_tool(name: str, actor: Actor) -> Tool:
 
 
 def _project_at(path: str) -> str:
-    if not (checkout := find_checkout(os.path.expanduser(path))).is_project:
+    if not (checkout := find_checkout(path)).is_project:
         raise Refused("no-project", f"{path} is not a project. The server did not move.", "Run `git init` there.")
     return checkout.root
 
