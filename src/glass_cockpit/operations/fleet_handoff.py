@@ -21,6 +21,7 @@ from glass_cockpit.handoff.owner import silent_for
 from glass_cockpit.handoff.state import TRAIL
 from glass_cockpit.operations.definition import Reply
 from glass_cockpit.operations.resume import attempt_json, current_resume, resume_reply
+from glass_cockpit.project.handing import refresh_handoff
 from glass_cockpit.project.handing_over import Takeover, take_checkout
 from glass_cockpit.project.view import Project
 
@@ -38,7 +39,12 @@ class FleetHandoff:
 
     def start(self, summary: str, takeover: str | None) -> Reply:
         outsider = self._outsider(takeover)
-        self.write(lambda project: take_checkout(project, summary, takeover, outsider))
+
+        def take(project: Project) -> None:
+            take_checkout(project, summary, takeover, outsider)
+            refresh_handoff(project)
+
+        self.write(take)
         return self.resume()
 
     def write[T](self, act: Callable[[Project], T], runs: bool = False) -> T:
